@@ -1,7 +1,8 @@
 import { relative, sep } from "node:path";
 import { ts } from "ts-morph";
+import { isInside } from "../model/paths.js";
 import type { Server, Tool } from "../model/server.js";
-import { isInside, lineOf, ModuleGraph } from "./module-graph.js";
+import { lineOf, ModuleGraph } from "./module-graph.js";
 import { isImportCall, isTransparent, TreeReferences, type Meaning } from "./tree-references.js";
 
 export interface Place {

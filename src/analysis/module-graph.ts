@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
-import { dirname, extname, isAbsolute, relative, resolve, sep } from "node:path";
+import { dirname, extname, isAbsolute, relative, resolve } from "node:path";
 import { Project, ts } from "ts-morph";
 import { ProjectError } from "../model/errors.js";
 import { GENERATED_MARK } from "../model/output.js";
@@ -15,11 +15,6 @@ const TYPED = {
 };
 const COMPONENT = /\.(vue|svelte)$/;
 const NOT_CODE = ["**/node_modules", "**/.*/**"];
-
-export function isInside(folder: string, path: string): boolean {
-  const rest = relative(folder, path);
-  return rest.split(sep)[0] !== ".." && !isAbsolute(rest);
-}
 
 /** A folder of code, parsed and never run. It follows imports of files, and none of packages. */
 export class ModuleGraph {

@@ -1,6 +1,7 @@
 import { relative, sep } from "node:path";
 import { ts } from "ts-morph";
-import { isInside, isPackage, withoutExtension, type ModuleGraph } from "./module-graph.js";
+import { isInside } from "../model/paths.js";
+import { isPackage, withoutExtension, type ModuleGraph } from "./module-graph.js";
 
 /** What an expression of the user's code stands for. */
 export type Meaning =

@@ -1,5 +1,6 @@
 import { relative } from "node:path";
 import { ProjectError } from "../model/errors.js";
+import { counted } from "../model/text.js";
 
 export interface TypeFault {
   file: string;
@@ -16,7 +17,7 @@ const MESSAGE_CHARACTERS = 600;
 export function typeCheckError(faults: TypeFault[]): ProjectError {
   const shown = faults.slice(0, FAULTS_SHOWN);
   const reason = [
-    `The script has ${faults.length} type error${faults.length === 1 ? "" : "s"}, so nothing was run.`,
+    `The script has ${counted(faults.length, "type error")}, so nothing was run.`,
     ...shown.map(formatFault),
     ...(faults.length > shown.length ? [`… and ${faults.length - shown.length} more.`] : []),
   ];

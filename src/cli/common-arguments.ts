@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
 import { compareText } from "../model/json.js";
+import { portablePath } from "../model/paths.js";
 import type { Selection } from "../model/source.js";
 import type { LoadContext, LoadFailure } from "../operations/load-sources.js";
 import { readServers, type ReadRequest, type ReadServers } from "../operations/read-servers.js";
 import { realPath } from "../tree/paths.js";
 import { readLock } from "../tree/read-lock.js";
 import { has, milliseconds, positiveNumber, valueOf, valuesOf, type Arguments } from "./arguments.js";
-import { fromTree, sourcesOf } from "./source-arguments.js";
+import { sourcesOf } from "./source-arguments.js";
 import { clearProgress, printError, showProgress, warn } from "./terminal.js";
 
 function treeDirOf(args: Arguments): string {
@@ -16,7 +17,7 @@ function treeDirOf(args: Arguments): string {
 /** A flag's path as the lock file records it. */
 export function pathFromTree(args: Arguments, name: string): string | undefined {
   const path = valueOf(args, name);
-  return path === undefined ? undefined : fromTree(treeDirOf(args), realPath(path));
+  return path === undefined ? undefined : portablePath(treeDirOf(args), realPath(path));
 }
 
 export function contextOf(args: Arguments): LoadContext {

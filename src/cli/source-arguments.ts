@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { relative, resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import { parseCommand, splitCommand } from "../connect/command-line.js";
 import { readConfigFile } from "../connect/config/config-file.js";
 import { readText } from "../connect/config/config-text.js";
@@ -8,10 +8,12 @@ import { HOSTS } from "../connect/config/hosts.js";
 import { ownServeArguments } from "../connect/config/own-entry.js";
 import type { ProtocolEra } from "../model/connection.js";
 import { ProjectError } from "../model/errors.js";
+import { isHeaderName } from "../model/http.js";
 import { compareText } from "../model/json.js";
 import { assertFolderName } from "../model/names.js";
 import { oneOf } from "../model/output.js";
-import type { LocatedSource, Source } from "../model/source.js";
+import { portablePath } from "../model/paths.js";
+import { isFetched, type LocatedSource, type Source } from "../model/source.js";
 import { valueOf, type Arguments, type GivenFlag } from "./arguments.js";
 import { note } from "./terminal.js";
 
@@ -94,7 +96,14 @@ function located(kind: LocatedSource["kind"], ...takes: string[]): SourceFlag {
   return {
     takes: ["folder", ...takes],
     make({ value, folder, headers, baseUrl, credentials, fromTree }) {
-      return { kind, location: isAddress(value) ? value : fromTree(value), folder, headers, baseUrl, credentials };
+      return {
+        kind,
+        location: isFetched({ location: value }) ? value : fromTree(value),
+        folder,
+        headers,
+        baseUrl,
+        credentials,
+      };
     },
   };
 }
@@ -135,14 +144,10 @@ export function sourcesOf(args: Arguments, treeDir: string): Source[] {
       credentials: all("credential").length > 0 ? all("credential").sort(compareText) : undefined,
       era,
       words: group === lastStdio ? args.rest : [],
-      fromTree: (path) => fromTree(treeDir, path),
+      fromTree: (path) => portablePath(treeDir, path),
     };
     return SOURCES[group.name]?.make(given) ?? [];
   });
-}
-
-function isAddress(location: string): boolean {
-  return /^(https?:\/\/|\$\{)/i.test(location);
 }
 
 /** The project's own MCP config, for a first run with no source. */
@@ -150,7 +155,7 @@ export function projectSources(treeDir: string): Source[] {
   const path = HOSTS.flatMap(({ projectFiles }) => projectFiles).find(listsServers);
   if (path === undefined) return [];
   note(`Using the servers of ${path}.`);
-  return [{ kind: "mcp", target: { via: "config", path: fromTree(treeDir, path) } }];
+  return [{ kind: "mcp", target: { via: "config", path: portablePath(treeDir, path) } }];
 }
 
 /** Several hosts keep all their settings in one file, which need name no server. */
@@ -164,10 +169,6 @@ function listsServers(path: string): boolean {
 /** As after `register`, which must not hide the user's own servers. */
 function holdsOnlyOurEntry(path: string): boolean {
   return [...readConfigFile(resolve(path)).entries.values()].every(ownServeArguments);
-}
-
-export function fromTree(treeDir: string, path: string): string {
-  return relative(treeDir, resolve(path)).replaceAll(sep, "/") || ".";
 }
 
 function groupFlags(flags: readonly GivenFlag[]): SourceGroup[] {
@@ -194,9 +195,9 @@ function parseHeaders(lines: readonly string[]): Record<string, string> {
   const seen = new Set<string>();
   return Object.fromEntries(
     lines.map((line) => {
-      const [, name, value] = /^\s*([\w!#$%&'*+.^`|~-]+)\s*:(.*)$/s.exec(line) ?? [];
+      const [, name, value] = /^\s*([^\s:]+)\s*:(.*)$/s.exec(line) ?? [];
       // The line is not quoted back: it may be a bare secret.
-      if (!name || value === undefined)
+      if (!name || !isHeaderName(name) || value === undefined)
         throw new ProjectError(
           "usage",
           "A --header is not of the form Name: value.",

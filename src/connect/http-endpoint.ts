@@ -1,13 +1,13 @@
 import { unescape } from "node:querystring";
 import { ProjectError } from "../model/errors.js";
+import { isHeaderName } from "../model/http.js";
 
 export interface HttpAddress {
   url: string;
   headers: Record<string, string>;
 }
 
-// RFC 9110, sections 5.1 and 5.5, less the invisible characters that come with pasted text.
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+// RFC 9110, section 5.5, less the invisible characters that come with pasted text.
 const HEADER_VALUE = /^[\t\x20-\x7e\xa1-\xff]*$/;
 
 /**
@@ -40,7 +40,7 @@ export function httpAddress(address: HttpAddress, subject: string): HttpAddress 
 }
 
 function checkHeader(name: string, value: string, subject: string): string {
-  if (!HEADER_NAME.test(name)) {
+  if (!isHeaderName(name)) {
     // Not quoted: a name is most often wrong because the value ended up in it.
     const mend = 'A name has no spaces or colons, as in "Authorization: Bearer ${TOKEN}".';
     throw new ProjectError("bad-input", `A header of ${subject} has a name that HTTP does not allow.`, mend);

@@ -1,3 +1,5 @@
+import { mapTexts } from "../model/json.js";
+import { escapeRegExp } from "../model/text.js";
 import { looksLikePath } from "./secret-shapes.js";
 
 /** Stands for a secret in text. */
@@ -16,6 +18,11 @@ export function redact(text: string, secrets: readonly string[]): string {
   return redactor(secrets)(text);
 }
 
+/** {@link redact} for every string of some JSON. */
+export function redactWithin<T>(value: T, secrets: readonly string[]): T {
+  return mapTexts(value, redactor(secrets));
+}
+
 /** {@link redact} for many texts. */
 export function redactor(secrets: readonly string[]): (text: string) => string {
   const forms = new Set(secrets.flatMap(withCredential).filter(isWorthHiding).flatMap(encodings));
@@ -23,10 +30,6 @@ export function redactor(secrets: readonly string[]): (text: string) => string {
   const longestFirst = [...forms].sort((a, b) => b.length - a.length);
   const pattern = new RegExp(longestFirst.map(toPattern).join("|"), "g");
   return (text) => text.replace(pattern, REDACTED);
-}
-
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 function withCredential(secret: string): string[] {

@@ -5,7 +5,6 @@ import {
   fsyncSync,
   mkdirSync,
   openSync,
-  realpathSync,
   renameSync,
   rmSync,
   statSync,
@@ -13,10 +12,11 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, ProjectError } from "../model/errors.js";
+import { behindLinks } from "./disk.js";
 
 /** Writes a file whole or not at all. It keeps its mode unless one is given, and a link to it stays a link. */
 export function replaceFile(path: string, text: string, mode?: number): void {
-  const target = existsSync(path) ? realpathSync(path) : path;
+  const target = behindLinks(path);
   const staged = `${target}.${process.pid}.part`;
   try {
     mkdirSync(dirname(target), { recursive: true });

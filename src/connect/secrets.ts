@@ -1,5 +1,5 @@
 import type { StdioTarget, UrlTarget } from "../model/connection.js";
-import { compareText } from "../model/json.js";
+import { mapSorted } from "../model/json.js";
 import { variableName } from "../model/names.js";
 import { REDACTED } from "./redact.js";
 import { findSecrets, isSecretName, replaceSpans } from "./secret-shapes.js";
@@ -70,14 +70,6 @@ export function maskArguments(args: readonly string[], mask: Mask): string[] {
 
 export function maskEnvironment(env: Record<string, string>, mask: Mask): Record<string, string> {
   return mapSorted(env, (value, name) => replaceSpans(value, findSecrets(value, name), mask));
-}
-
-function mapSorted(
-  map: Record<string, string>,
-  change: (value: string, key: string) => string,
-): Record<string, string> {
-  const entries = Object.entries(map).sort(([a], [b]) => compareText(a, b));
-  return Object.fromEntries(entries.map(([key, value]) => [key, change(value, key)]));
 }
 
 export type DirectTarget = StdioTarget | UrlTarget;

@@ -1,5 +1,5 @@
-import { statSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
+import { isFile } from "./disk.js";
 
 export type ImportTarget =
   /** `rest` is the path within the tree. */
@@ -18,8 +18,7 @@ export function importTarget(specifier: string, importer: string, treeDir: strin
   if (/^client(\.[jt]s)?$/.test(first)) return { kind: "client" };
   if (first !== "..") return { kind: "server", server: first, rest: steps.join("/") };
   const stem = target.replace(/\.m?js$/, "");
-  const isCode = (path: string): boolean =>
-    /\.m?[jt]s$/.test(path) && statSync(path, { throwIfNoEntry: false })?.isFile() === true;
+  const isCode = (path: string): boolean => /\.m?[jt]s$/.test(path) && isFile(path);
   const path =
     [`${stem}.ts`, `${stem}.mts`, target, `${stem}.js`].find(isCode) ??
     (/\.\w+$/.test(target) ? undefined : [resolve(target, "index.ts")].find(isCode));

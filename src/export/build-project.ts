@@ -3,6 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { requireOwn } from "../analysis/installation.js";
 import { compareText, sortKeys, type JsonObject } from "../model/json.js";
 import type { Files } from "../model/output.js";
+import { everyTool } from "../model/server.js";
 import { summaryOf } from "../model/tool-entry.js";
 import { servedTools } from "../serve/tools/served-tools.js";
 import { digest } from "../tree/user-cache.js";
@@ -33,9 +34,7 @@ export async function buildProject(plan: ExportPlan, origin: Origin): Promise<Bu
     tools: server.tools.filter((tool) => !hidden.includes(`${server.name}/${tool.name}`)),
   }));
   const definitions = servedTools(shown, { call: async () => undefined }, compact).map(({ definition }) => definition);
-  const tools = shown
-    .flatMap((server) => server.tools.map((tool) => ({ server, tool })))
-    .map((one, i) => ({ ...one, name: definitions[i]?.name ?? "" }));
+  const tools = everyTool(shown).map((one, i) => ({ ...one, name: definitions[i]?.name ?? "" }));
   const cases = tools.map((one) => smokeCase(one.name, one.server, one.tool, servers));
   const setting = smokeSetting(servers.filter(({ connection }) => connection.kind !== "workflow"));
 

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
-import { basename, posix, relative, resolve, sep } from "node:path";
+import { basename, posix, resolve } from "node:path";
 import { importTarget } from "../connect/user-modules.js";
 import { emitServerCode } from "../emit/code/server-code.js";
 import { ProjectError } from "../model/errors.js";
 import { DEFAULT_OUTPUT, type Files } from "../model/output.js";
+import { portablePath } from "../model/paths.js";
 import type { Server } from "../model/server.js";
 import { filterServers } from "../select/filter.js";
 import { mapImports } from "./library-files.js";
@@ -29,7 +30,7 @@ export async function workflowFiles(servers: readonly Server[], { treeDir, unsav
     if (connection.kind !== "workflow") continue;
     const folder = resolve(treeDir, connection.folder);
     const placeOf = (path: string): string =>
-      workflowPath(name, relative(folder, path).replaceAll(sep, "/").replaceAll("../", "outer/"));
+      workflowPath(name, portablePath(folder, path).replaceAll("../", "outer/"));
     const paths = new Set(
       tools.flatMap(({ binding }) => (binding.kind === "workflow" ? resolve(folder, binding.file) : [])),
     );

@@ -2,9 +2,10 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { replaceFile } from "../connect/replace-file.js";
 import { ProjectError } from "../model/errors.js";
-import { isJsonObject } from "../model/json.js";
-import { readText } from "../tree/drift.js";
-import { assertPlainFolders, shownPath, staysInside } from "../tree/paths.js";
+import { isJsonObject, objectOr } from "../model/json.js";
+import { shownPath } from "../model/paths.js";
+import { textIfThere } from "../tree/drift.js";
+import { assertPlainFolders, staysInside } from "../tree/paths.js";
 import { fileDigest, type BuiltProject } from "./build-project.js";
 import { MANIFEST_FILE, MANIFEST_VERSION, type Manifest } from "./plan.js";
 
@@ -13,11 +14,11 @@ export function readManifest(dir: string): Manifest | undefined {
   if (!existsSync(path)) return undefined;
   let value: unknown;
   try {
-    value = JSON.parse(readText(dir, MANIFEST_FILE) ?? "");
+    value = JSON.parse(textIfThere(dir, MANIFEST_FILE) ?? "");
   } catch {
     // Said below.
   }
-  const { exportVersion, files, tools, cases } = isJsonObject(value) ? value : {};
+  const { exportVersion, files, tools, cases } = objectOr(value);
   if (Number(exportVersion) > MANIFEST_VERSION)
     throw new ProjectError(
       "bad-input",
@@ -38,14 +39,14 @@ export function writeProject(dir: string, { files, manifest }: BuiltProject): st
   const before = readManifest(dir)?.files ?? {};
   if (
     Object.keys(before).length === 0 &&
-    ["package.json", "tsconfig.json"].some((path) => (readText(dir, path) ?? files.get(path)) !== files.get(path))
+    ["package.json", "tsconfig.json"].some((path) => (textIfThere(dir, path) ?? files.get(path)) !== files.get(path))
   )
     throw new ProjectError("output", `${shownPath(dir)} holds another project.`, "Export to a new folder.");
   const paths = new Set([...files.keys(), ...Object.keys(before)]);
   assertPlainFolders(dir, paths);
   const kept: string[] = [];
   for (const path of paths) {
-    const [found, wanted] = [readText(dir, path), files.get(path)];
+    const [found, wanted] = [textIfThere(dir, path), files.get(path)];
     if (found === wanted) continue;
     if (found !== undefined && fileDigest(found) !== before[path]) kept.push(path);
     else {

@@ -86,3 +86,13 @@ export function bodyKind(mediaType: string): BodyKind {
     ? "text"
     : "binary";
 }
+
+/** Those for which an OpenAPI path item has a field. */
+export const OPERATION_METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
+
+export const REDIRECT_STATUSES: ReadonlySet<number> = new Set([301, 302, 303, 307, 308]);
+
+/** RFC 9110, section 5.1. */
+export function isHeaderName(name: string): boolean {
+  return /^[\w!#$%&'*+.^`|~-]+$/.test(name);
+}

@@ -18,13 +18,45 @@ export function compareText(a: string, b: string): number {
 /** A deep copy with sorted keys. Some servers build their schemas from unordered maps. */
 export function sortKeys<T extends Json>(value: T): T {
   if (Array.isArray(value)) return value.map(sortKeys) as T;
-  if (!isJsonObject(value)) return value;
-  const entries = Object.entries(value).sort(([a], [b]) => compareText(a, b));
-  return Object.fromEntries(entries.map(([key, item]) => [key, sortKeys(item)])) as T;
+  return isJsonObject(value) ? (mapSorted<Json, Json>(value, sortKeys) as T) : value;
 }
 
 /** Whether arrays and objects nest more than `limit` levels. Safe on values too deep to recurse into. */
 export function nestsDeeperThan(value: unknown, limit: number): boolean {
   if (typeof value !== "object" || value === null) return false;
   return limit === 0 || Object.values(value).some((item) => nestsDeeperThan(item, limit - 1));
+}
+
+/** The value if it is an object, and else an empty one. */
+export function objectOr(value: unknown): JsonObject {
+  return isJsonObject(value) ? value : {};
+}
+
+/** The value if it is a list, and else an empty one. */
+export function listOr(value: Json | undefined): Json[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function mapValues<T, U>(map: Record<string, T>, change: (value: T, key: string) => U): Record<string, U> {
+  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value, key)]));
+}
+
+/** {@link mapValues} in the order of the keys. What `change` gives nothing for is left out. */
+export function mapSorted<T, U>(
+  map: Record<string, T>,
+  change: (value: T, key: string) => U | undefined,
+): Record<string, U> {
+  const entries: [string, U][] = [];
+  for (const key of Object.keys(map).sort()) {
+    const value = map[key] === undefined ? undefined : change(map[key], key);
+    if (value !== undefined) entries.push([key, value]);
+  }
+  return Object.fromEntries(entries);
+}
+
+/** A deep copy in which `change` has seen every string but the keys. */
+export function mapTexts<T>(value: T, change: (text: string) => string): T {
+  if (typeof value === "string") return change(value) as T;
+  if (Array.isArray(value)) return value.map((item: unknown) => mapTexts(item, change)) as T;
+  return isJsonObject(value) ? (mapValues(value, (item) => mapTexts(item, change)) as T) : value;
 }

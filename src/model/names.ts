@@ -1,6 +1,7 @@
 import { ProjectError } from "./errors.js";
 import { compareText } from "./json.js";
 import type { SourceTool, Tool } from "./server.js";
+import { tally } from "./tally.js";
 
 const KEYWORDS = `arguments await break case catch class const continue debugger default delete do else enum eval export
   extends false finally for function if implements import in instanceof interface let new null package private protected
@@ -91,8 +92,7 @@ export function nameTools(tools: readonly SourceTool[], { given, sanitize }: Nam
     const isUsable = proposed !== undefined && isFunctionName(proposed);
     return { tool, wish: isUsable ? proposed : functionName(proposed ?? tool.label ?? tool.name) };
   });
-  const rivals = new Map<string, number>();
-  for (const { wish } of wishes) rivals.set(foldCase(wish), (rivals.get(foldCase(wish)) ?? 0) + 1);
+  const rivals = tally(wishes.map(({ wish }) => foldCase(wish)));
 
   for (const tool of sorted) claim(tool, given?.get(tool.name));
   for (const { tool, wish } of wishes) if (wish === tool.name || rivals.get(foldCase(wish)) === 1) claim(tool, wish);

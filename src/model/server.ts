@@ -100,3 +100,17 @@ export function isCallable({ connection }: Pick<Server, "connection">): boolean 
 export function commandOf({ binding }: Pick<SourceTool, "binding">): string | undefined {
   return binding.kind === "command" ? binding.command : undefined;
 }
+
+export interface FoundTool {
+  server: Server;
+  tool: Tool;
+}
+
+export function everyTool(servers: readonly Server[]): FoundTool[] {
+  return servers.flatMap((server) => server.tools.map((tool) => ({ server, tool })));
+}
+
+/** Each tool as `server/wire name`. */
+export function toolIds(servers: readonly Server[]): string[] {
+  return servers.flatMap(({ name, tools }) => tools.map((tool) => `${name}/${tool.name}`));
+}

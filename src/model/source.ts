@@ -44,3 +44,8 @@ export interface RecordedSelection extends Selection {
   /** What `for` or `usedBy` came to, each as `server/wire name`. For an intent it is recorded, so that it cannot shift. */
   chosen?: string[];
 }
+
+/** A URL, or a variable that holds one. */
+export function isFetched({ location }: Pick<LocatedSource, "location">): boolean {
+  return /^(https?:\/\/|\$\{)/i.test(location);
+}

@@ -34,5 +34,25 @@ export function summarise(text: string): string {
 
 /** `1 tool`, `2,000 tools`. */
 export function counted(count: number, noun: string): string {
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** `toLocaleString` would load the locale data, which a short command can do without. */
+export function grouped(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
+/** Where an offset lies, as an editor counts. */
+export function positionIn(text: string, offset: number): string {
+  const lines = text.slice(0, offset).split(/\r\n?|\n/);
+  return `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+}
+
+/** An address without its password and its query, either of which may be secret. */
+export function withoutCredentials(address: string): string {
+  return address.replace(/(?<=\/\/)[^/]*@|\?[^#]*/g, "");
 }

@@ -2,11 +2,11 @@ import { resolve } from "node:path";
 import { ProjectError, type Warn } from "../model/errors.js";
 import { compareText } from "../model/json.js";
 import type { Lock } from "../model/lock.js";
-import type { Server } from "../model/server.js";
+import { shownPath } from "../model/paths.js";
+import { toolIds, type Server } from "../model/server.js";
 import type { RecordedSelection } from "../model/source.js";
 import { selectTools } from "../select/filter.js";
 import type { SourceContext } from "../sources/source-reader.js";
-import { shownPath } from "../tree/paths.js";
 import type { SourceOutcome } from "./load-sources.js";
 import { nameServer } from "./name-server.js";
 
@@ -59,10 +59,7 @@ async function toolsUsedBy(codeDir: string, servers: readonly Server[], { treeDi
     report(use, `${use.reason.replace(/\.$/, "")}, so every tool of ${use.server ?? "every server"} is kept.`);
 
   const whole = servers.filter(({ name }) => unresolved.some(({ server = name }) => server === name));
-  const chosen = [
-    ...uses.flatMap(({ server, tool, known }) => (known ? `${server}/${tool}` : [])),
-    ...whole.flatMap((server) => server.tools.map((tool) => `${server.name}/${tool.name}`)),
-  ];
+  const chosen = [...uses.flatMap(({ server, tool, known }) => (known ? `${server}/${tool}` : [])), ...toolIds(whole)];
   if (chosen.length > 0) return chosen;
   const mend = `It looks for imports from ${shownPath(treeDir)}. Check the folder, and that -o names the tree that the code imports.`;
   throw new ProjectError("usage", `The code in ${shownPath(codeDir)} calls no tool.`, mend);

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { ProjectError, type Warn } from "../model/errors.js";
 import { didYouMean } from "../select/nearest.js";
 import { askForHelp, type Help } from "../sources/commands/help.js";
-import { withoutSecrets } from "../sources/commands/load-server.js";
+import { maskScript } from "../sources/commands/load-server.js";
 import { readWorkspace, type Command } from "../sources/commands/workspace.js";
 import { digest, readCached, writeCached } from "../tree/user-cache.js";
 
@@ -42,5 +42,5 @@ export async function commandInfo(root: string, name: string): Promise<CommandIn
 }
 
 function infoOf({ type: kind, description, ...rest }: Command): CommandInfo {
-  return { ...rest, kind, description: withoutSecrets(description) };
+  return { ...rest, kind, description: maskScript(description) };
 }

@@ -2,11 +2,11 @@ import { readFileSync, statSync } from "node:fs";
 import type { Change } from "../model/change.js";
 import { ProjectError } from "../model/errors.js";
 import { parseLock, type Lock } from "../model/lock.js";
-import type { Server } from "../model/server.js";
+import { shownPath } from "../model/paths.js";
+import { toolIds, type Server } from "../model/server.js";
 import type { Selection, Source } from "../model/source.js";
 import { changesBetween } from "../schema/compare/server-changes.js";
 import { assertSelects, filterServers } from "../select/filter.js";
-import { shownPath } from "../tree/paths.js";
 import { requireLock } from "../tree/read-lock.js";
 import { chooseForSources, chooseTools } from "./choose-tools.js";
 import { loadSources, type LoadContext, type LoadFailure } from "./load-sources.js";
@@ -40,9 +40,7 @@ export async function diffTools(
   const selection = await chooseTools(before, request.selection, context);
   if (failures.length === 0) assertSelects([...before, ...after], selection, context.warn);
   // A tool that leaves the selection, as by losing its read-only hint, has changed and was not removed.
-  const kept = filterServers([...before, ...after], selection).flatMap(({ name, tools }) =>
-    tools.map((tool) => `${name}/${tool.name}`),
-  );
+  const kept = toolIds(filterServers([...before, ...after], selection));
   const changes = changesBetween(filterServers(before, { chosen: kept }), filterServers(after, { chosen: kept }));
   return { changes: usedBy === undefined ? changes : await withUses(changes, before, usedBy, context), failures };
 }
@@ -63,7 +61,7 @@ async function readLive(
     throw new ProjectError("usage", "The lock file records no source.", "Give one, or compare two lock files.");
   const read = await loadSources(planned, context);
   const failures = read.flatMap((outcome) => outcome.failures);
-  const held = lock.servers.flatMap(({ name, tools }) => tools.map((tool) => `${name}/${tool.name}`));
+  const held = toolIds(lock.servers);
   const named = read.map((outcome) => ({
     ...outcome,
     selection:
@@ -73,9 +71,7 @@ async function readLive(
   const after = (await chooseForSources(named, lock, { ...context, warn: () => {} })).flatMap(
     ({ loaded, selection }) => {
       const live = loaded.map(({ server }) => nameServer(server, lock));
-      const selected = filterServers(live, selection).flatMap(({ name, tools }) =>
-        tools.map((tool) => `${name}/${tool.name}`),
-      );
+      const selected = toolIds(filterServers(live, selection));
       const wanted = new Set([...held, ...selected]);
       return live.map((server) => ({
         ...server,

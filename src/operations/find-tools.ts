@@ -1,5 +1,5 @@
 import { ProjectError } from "../model/errors.js";
-import type { Server } from "../model/server.js";
+import { everyTool, type Server } from "../model/server.js";
 import type { ServerToolEntry } from "../model/tool-entry.js";
 import { readQuery } from "../select/search/query.js";
 import { rankTools } from "../select/search/rank.js";
@@ -46,7 +46,7 @@ export async function finderOf(servers: readonly Server[], vocabulary: Vocabular
     import("../emit/code/signature.js"),
     import("../model/tool-entry.js"),
   ]);
-  const tools = servers.flatMap((server) => server.tools.map((tool) => ({ server, tool })));
+  const tools = everyTool(servers);
   const hit = (position: number): SearchHit => {
     const found = tools[position];
     if (!found) throw new RangeError(`The index has no tool ${position}.`);

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { join, resolve } from "node:path";
 import { parseConfig, readText } from "../connect/config/config-text.js";
 import { removeFromJson, setInJson } from "../connect/config/edit-json.js";
 import { removeFromToml, setInToml } from "../connect/config/edit-toml.js";
@@ -9,8 +9,9 @@ import { ownServeArguments } from "../connect/config/own-entry.js";
 import { replaceFile } from "../connect/replace-file.js";
 import { MAIN_SCRIPT, MANIFEST_FILE } from "../export/plan.js";
 import { ProjectError } from "../model/errors.js";
-import { isJsonObject, sortKeys, type Json, type JsonObject } from "../model/json.js";
-import { realPath, shownPath } from "../tree/paths.js";
+import { isJsonObject, objectOr, sortKeys, type Json, type JsonObject } from "../model/json.js";
+import { isInside, portablePath, shownPath } from "../model/paths.js";
+import { realPath } from "../tree/paths.js";
 
 /** A word of a command. A path is written in the form that the host and the scope call for. */
 export type Word = string | { path: string };
@@ -61,7 +62,7 @@ export function register(request: Registration): Registered {
   if (old !== undefined && !ownServeArguments(old) && !isReplaceableExport(old, request))
     throw refusal(`has another server named ${name}`, "Choose a name with --name.");
 
-  const known = isJsonObject(old) ? old : {};
+  const known = objectOr(old);
   const entry = command && entryOf(host, command, request.variables ?? [], scope, known);
   const changed = Object.entries(entry ?? {}).filter(([key, value]) => !isSame(known[key], value));
   if (entry ? changed.length === 0 : old === undefined) return { file, outcome: "unchanged", entry };
@@ -115,10 +116,9 @@ function entryOf(host: Host, words: Word[], variables: string[], scope: string, 
   const [command = "", ...args] = words.map((word) => {
     // A desktop application may not have Node on its PATH, but a project's file is shared between machines.
     if (typeof word === "string") return word === "node" && scope === "user" ? process.execPath : word;
-    const near = relative(process.cwd(), word.path);
-    return scope === "user" || near.startsWith("..") || isAbsolute(near)
-      ? word.path
-      : (host.projectPrefix ?? "./") + near.replaceAll(sep, "/");
+    return scope === "project" && isInside(".", word.path)
+      ? (host.projectPrefix ?? "./") + portablePath(".", word.path)
+      : word.path;
   });
   const entry: JsonObject = {
     ...host.entry,

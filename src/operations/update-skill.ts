@@ -1,10 +1,10 @@
-import { basename, join, relative, resolve, sep } from "node:path";
+import { basename, join, resolve, sep } from "node:path";
 import { SKILL_FILE, skillFile, skillName } from "../emit/skill.js";
 import type { Warn } from "../model/errors.js";
 import type { Lock } from "../model/lock.js";
+import { portablePath, shownPath } from "../model/paths.js";
 import { measureDrift, type Drift } from "../tree/drift.js";
 import { exclusively } from "../tree/exclusive.js";
-import { shownPath } from "../tree/paths.js";
 import { completeInterrupted, writeTree } from "../tree/staging.js";
 
 export interface SkillUpdate {
@@ -25,7 +25,7 @@ export async function updateSkill({ treeDir, folder, model, check, warn }: Skill
       `A skill needs a folder of its own, named in lower case with hyphens, such as .claude/skills/tools. ${shownPath(dir)} may not be found.`,
     );
   }
-  const fromSkill = relative(dir, treeDir).replaceAll(sep, "/") || ".";
+  const fromSkill = portablePath(dir, treeDir);
   // The project is taken to be the nearest folder that holds both.
   const fromProject = fromSkill.replace(/^(\.\.?(\/|$))+/, "") || basename(treeDir);
   const files = new Map([[SKILL_FILE, skillFile(model.servers, model.options, { name, fromSkill, fromProject })]]);

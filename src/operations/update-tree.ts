@@ -2,7 +2,7 @@ import { buildId } from "../model/build.js";
 import type { Warn } from "../model/errors.js";
 import { formatLock, LOCK_FILE, type Lock } from "../model/lock.js";
 import { shorten } from "../model/text.js";
-import { measureDrift, NO_DRIFT, readText, strayFiles, type Drift } from "../tree/drift.js";
+import { measureDrift, NO_DRIFT, textIfThere, strayFiles, type Drift } from "../tree/drift.js";
 import { readShapes, readShapesText } from "../tree/shapes-file.js";
 import { writeTree } from "../tree/staging.js";
 import { digest, readCached, writeCached } from "../tree/user-cache.js";
@@ -66,8 +66,8 @@ export async function updateTree({ treeDir, model, previous, check, warn }: Tree
 function warningsIfCurrent(treeDir: string, lock: Lock, shapesText: string): string[] | undefined {
   const text = formatLock(lock);
   const emitted = readCached(keyOf(text, shapesText)) as Emitted | undefined;
-  if (!emitted || readText(treeDir, LOCK_FILE) !== text) return undefined;
-  return digest(lock.files.map((path) => readText(treeDir, path) ?? "")) === emitted.files
+  if (!emitted || textIfThere(treeDir, LOCK_FILE) !== text) return undefined;
+  return digest(lock.files.map((path) => textIfThere(treeDir, path) ?? "")) === emitted.files
     ? emitted.warnings
     : undefined;
 }

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ProjectError } from "../model/errors.js";
+import { shownPath } from "../model/paths.js";
 import type { Vocabulary } from "../select/search/vocabulary.js";
-import { shownPath } from "../tree/paths.js";
 
 export const VOCABULARY_FILE = "mcp-project.words.json";
 

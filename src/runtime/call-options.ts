@@ -1,3 +1,4 @@
+import type { Progress } from "../connect/mcp/session-types.js";
 import type { Ask, Asking } from "../model/elicitation.js";
 
 export interface CallOptions {
@@ -34,12 +35,6 @@ export interface ClientSettings extends Pick<CallOptions, "timeoutMs" | "idleTim
   elicitModes?: ("form" | "url")[] | undefined;
   /** Takes the warnings that would go to stderr. */
   onWarning?: ((message: string) => void) | undefined;
-}
-
-export interface Progress {
-  progress: number;
-  total?: number;
-  message?: string;
 }
 
 /** All that a server answered, before the result rule picks the value. */

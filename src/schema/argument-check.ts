@@ -1,33 +1,18 @@
-import { Ajv, type ErrorObject, type ValidateFunction } from "ajv";
-import { Ajv2020 } from "ajv/dist/2020.js";
-import { isJsonObject, type Json, type JsonObject, type JsonSchema } from "../model/json.js";
+import type { ErrorObject } from "ajv";
+import type { Json, JsonObject, JsonSchema } from "../model/json.js";
 import { mapSchemas } from "./map-schemas.js";
+import { escapeKey } from "./pointer-keys.js";
+import { validatorOf } from "./validator.js";
 
 /** Gives the arguments as they should be sent, or what is wrong with them. */
 export type ArgumentCheck = (input: JsonObject) => { input: JsonObject } | { faults: string };
 
-const OPTIONS = {
-  strict: false,
-  meta: false,
-  validateSchema: false,
-  validateFormats: false,
-  logger: false,
-  allErrors: true,
-  ownProperties: true,
-} as const;
 const FAULTS_SHOWN = 6;
 
 /** A schema that cannot be compiled lets everything pass, and leaves the judging to the tool. */
 export function argumentCheck(schema: JsonSchema): ArgumentCheck {
-  const dialect = isJsonObject(schema) && typeof schema.$schema === "string" ? schema.$schema : "";
-  let validate: ValidateFunction;
-  try {
-    validate = (/draft-0[467]/.test(dialect) ? new Ajv(OPTIONS) : new Ajv2020(OPTIONS)).compile(
-      mapSchemas(schema, asMeant),
-    );
-  } catch {
-    return (input) => ({ input });
-  }
+  const validate = validatorOf(mapSchemas(schema, asMeant), { allErrors: true, ownProperties: true });
+  if (!validate) return (input) => ({ input });
   return (given) => {
     if (validate(given)) return { input: given };
     const input = withTextsParsed(given, validate.errors ?? []);
@@ -54,12 +39,7 @@ function withTextsParsed(input: JsonObject, errors: readonly ErrorObject[]): Jso
     ),
   );
   const parsed = (key: string, value: Json): Json => {
-    if (
-      typeof value !== "string" ||
-      !wanted.has(`/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`) ||
-      !/^\s*[[{]/.test(value)
-    )
-      return value;
+    if (typeof value !== "string" || !wanted.has(`/${escapeKey(key)}`) || !/^\s*[[{]/.test(value)) return value;
     try {
       return JSON.parse(value) as Json;
     } catch {

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject, type JsonSchema } from "../model/json.js";
+import { isJsonObject, objectOr, type Json, type JsonObject, type JsonSchema } from "../model/json.js";
 import { shorten, summarise } from "../model/text.js";
 import { allOf, Expander } from "./compare/variants.js";
 import { mapSchemas } from "./map-schemas.js";
@@ -21,8 +21,7 @@ export function plainInput(schema: JsonObject): JsonObject & { properties?: Json
   const { properties, required, ...rest } = COMBINATORS.some((keyword) => keyword in schema)
     ? flattened(withFiles)
     : withFiles;
-  const objects =
-    isJsonObject(properties) && Object.entries(properties).map(([key, part]) => [key, isJsonObject(part) ? part : {}]);
+  const objects = isJsonObject(properties) && Object.entries(properties).map(([key, part]) => [key, objectOr(part)]);
   return {
     ...rest,
     type: "object",

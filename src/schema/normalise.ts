@@ -2,6 +2,7 @@ import type { Warn } from "../model/errors.js";
 import { isJsonObject, nestsDeeperThan, type JsonObject, type JsonSchema } from "../model/json.js";
 import { LIMITS } from "../model/limits.js";
 import { sharedName, type Server, type Tool } from "../model/server.js";
+import { withoutCredentials } from "../model/text.js";
 import { objectPart } from "./arguments.js";
 import { readSchema, type Context } from "./read.js";
 import { indexReferences, type Target } from "./references.js";
@@ -134,7 +135,7 @@ function contextOf(
       if (definition) return { kind: "reference", target: definition };
       const target = references.resolve(schema, ref);
       if (target) return shapeOf({ ...target, label: references.targets.get(target.schema) ?? target.label });
-      complain(`refers to ${quote(withoutCredentials(ref))}, which is not in it and is typed as unknown`);
+      complain(`refers to ${quote(withoutCredentials(ref.slice(0, 400)))}, which is not in it and is typed as unknown`);
       return UNKNOWN;
     },
   };
@@ -143,10 +144,6 @@ function contextOf(
 
 function isSmallScalar(schema: JsonObject): boolean {
   return !NEEDS_NAME.some((keyword) => keyword in schema) && JSON.stringify(schema).length <= MAX_INLINE_LENGTH;
-}
-
-function withoutCredentials(ref: string): string {
-  return ref.slice(0, 400).replace(/(?<=\/\/)[^/]*@|\?[^#]*/g, "");
 }
 
 function quote(text: string): string {

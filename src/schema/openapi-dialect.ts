@@ -1,4 +1,14 @@
-import { compareText, isJsonObject, sortKeys, type Json, type JsonObject, type JsonSchema } from "../model/json.js";
+import {
+  compareText,
+  isJsonObject,
+  listOr,
+  mapSorted,
+  objectOr,
+  sortKeys,
+  type Json,
+  type JsonObject,
+  type JsonSchema,
+} from "../model/json.js";
 import { BLOB_SCHEMA } from "./marks.js";
 
 /** A request leaves out `readOnly` properties, and a response `writeOnly` ones. */
@@ -62,26 +72,18 @@ export function beside(schema: JsonSchema, keywords: JsonObject): JsonObject {
   if (!isJsonObject(schema)) return schema ? keywords : { not: {} };
   if (Object.keys(keywords).length === 0) return schema;
   if (!("$ref" in schema)) return ordered({ ...schema, ...keywords });
-  return ordered({ ...keywords, allOf: [schema, ...(Array.isArray(keywords.allOf) ? keywords.allOf : [])] });
+  return ordered({ ...keywords, allOf: [schema, ...listOr(keywords.allOf)] });
 }
 
 function ordered(schema: JsonObject): JsonObject {
   return "$ref" in schema ? schema : mapSorted(schema, (value) => value);
 }
 
-function mapSorted(map: JsonObject, change: (value: Json) => Json): JsonObject {
-  return Object.fromEntries(
-    Object.keys(map)
-      .sort(compareText)
-      .map((key) => [key, change(map[key] ?? null)]),
-  );
-}
-
 function addProperties(result: JsonObject, schema: JsonObject, conversion: Conversion): void {
   const flag = conversion.view === "request" ? "readOnly" : "writeOnly";
   const isHidden = (property: Json | undefined): boolean =>
     partsOf(property, conversion).some((part) => part[flag] === true);
-  const listed = Object.entries(isJsonObject(schema.properties) ? schema.properties : {});
+  const listed = Object.entries(objectOr(schema.properties));
   const shown = listed.filter(([, property]) => !isHidden(property));
   if (isJsonObject(schema.properties))
     result.properties = mapSorted(Object.fromEntries(shown), (property) => convertSchema(property, conversion));
@@ -107,7 +109,7 @@ export function partsOf(schema: Json | undefined, { resolve }: Pick<Conversion, 
   if (schema.$ref === undefined && schema.allOf === undefined) return [schema];
   const parts = new Set([schema]);
   for (const { $ref, allOf } of parts) {
-    const included = [typeof $ref === "string" ? resolve($ref) : undefined, ...(Array.isArray(allOf) ? allOf : [])];
+    const included = [typeof $ref === "string" ? resolve($ref) : undefined, ...listOr(allOf)];
     for (const part of included) if (isJsonObject(part)) parts.add(part);
   }
   return [...parts];
@@ -115,11 +117,11 @@ export function partsOf(schema: Json | undefined, { resolve }: Pick<Conversion, 
 
 /** Narrows each variant's discriminating property to the values that select it, where its schema does not already. */
 function tagVariants(result: JsonObject, schema: JsonObject, conversion: Conversion): void {
-  const { propertyName, mapping } = isJsonObject(schema.discriminator) ? schema.discriminator : {};
+  const { propertyName, mapping } = objectOr(schema.discriminator);
   const keyword = Array.isArray(schema.oneOf) ? "oneOf" : "anyOf";
   const [variants, converted] = [schema[keyword], result[keyword]];
   if (typeof propertyName !== "string" || !Array.isArray(variants) || !Array.isArray(converted)) return;
-  const targets = Object.entries(isJsonObject(mapping) ? mapping : {});
+  const targets = Object.entries(objectOr(mapping));
   result[keyword] = converted.map((member, i) => {
     const variant = variants[i];
     if (!isJsonObject(variant) || typeof variant.$ref !== "string") return member;
@@ -175,18 +177,14 @@ export function convertMultipart(
 ): JsonSchema {
   const parts = partsOf(schema, conversion);
   const files: JsonObject = {};
-  for (const [key, property] of parts.flatMap(({ properties }) =>
-    Object.entries(isJsonObject(properties) ? properties : {}),
-  )) {
+  for (const [key, property] of parts.flatMap(({ properties }) => Object.entries(objectOr(properties)))) {
     const file = asFile(property, fileFields.includes(key), conversion, 0);
     if (file) files[key] = file;
   }
   if (Object.keys(files).length === 0) return convertSchema(schema, conversion);
   const merged = Object.assign({}, ...parts.toReversed()) as JsonObject;
-  const properties = Object.fromEntries(
-    parts.flatMap((part) => Object.entries(isJsonObject(part.properties) ? part.properties : {})),
-  );
-  const required = parts.flatMap((part) => (Array.isArray(part.required) ? part.required : []));
+  const properties = Object.fromEntries(parts.flatMap((part) => Object.entries(objectOr(part.properties))));
+  const required = parts.flatMap((part) => listOr(part.required));
   const { $ref: _ref, allOf: _allOf, ...own } = merged;
   const converted = convertSchema({ ...own, properties, required }, conversion);
   if (isJsonObject(converted) && isJsonObject(converted.properties)) Object.assign(converted.properties, files);

@@ -1,5 +1,6 @@
 import { isJsonObject, type Json, type JsonObject, type JsonSchema } from "../model/json.js";
 import { sharedName, type Server, type Tool } from "../model/server.js";
+import { escapeKey } from "./pointer-keys.js";
 
 type Definitions = Record<string, JsonSchema>;
 
@@ -48,7 +49,7 @@ function localise(value: Json): Json {
   const name = referenceOf(value);
   const entry = ([key, item]: [string, Json]): [string, Json] => [
     key,
-    key === "$ref" && name !== undefined ? `#/$defs/${pointerSegment(name)}` : localise(item),
+    key === "$ref" && name !== undefined ? `#/$defs/${encodeURIComponent(escapeKey(name))}` : localise(item),
   ];
   const copy = Array.isArray(value) ? value.map(localise) : Object.fromEntries(Object.entries(value).map(entry));
   localised.set(value, copy);
@@ -59,9 +60,4 @@ function localise(value: Json): Json {
 export function standingAlone(tool: Tool, { definitions }: Server): Tool {
   const { input, output } = tool;
   return { ...tool, input: selfContained(input, definitions), output: output && selfContained(output, definitions) };
-}
-
-/** RFC 6901, sections 3 and 6. */
-function pointerSegment(name: string): string {
-  return encodeURIComponent(name.replaceAll("~", "~0").replaceAll("/", "~1"));
 }

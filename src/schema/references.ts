@@ -1,5 +1,6 @@
 import { isJsonObject, type Json, type JsonObject, type JsonSchema } from "../model/json.js";
 import { sharedName } from "../model/server.js";
+import { unescapeKey } from "./pointer-keys.js";
 
 export interface Target {
   schema: JsonSchema;
@@ -102,7 +103,7 @@ function follow(start: Json | undefined, pointer: string): Target | undefined {
   let label = "";
   let isName = false;
   for (const escaped of pointer.split("/").slice(1)) {
-    const step = escaped.replaceAll("~1", "/").replaceAll("~0", "~");
+    const step = unescapeKey(escaped);
     if (typeof value !== "object" || value === null || !Object.hasOwn(value, step)) return undefined;
     value = (value as JsonObject)[step];
     if (isName) label = step;

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from "../model/json.js";
+import { isJsonObject, listOr, objectOr, type Json, type JsonObject } from "../model/json.js";
 import { restBeside, sortProperties, unite } from "./combine.js";
 import type { Keywords } from "./keywords.js";
 import { labelNotes, mergeNotes, notesOfBranches, titleNotes, withNotes } from "./notes.js";
@@ -60,7 +60,7 @@ function keysIn(value: Json | undefined): [string, Json | undefined][] {
   if (typeof value === "string") return [[value, undefined]];
   if (Array.isArray(value)) return value.flatMap(keysIn);
   if (!isJsonObject(value)) return [];
-  const listed = Object.entries(isJsonObject(value.properties) ? value.properties : {});
+  const listed = Object.entries(objectOr(value.properties));
   return [
     ...listed.map(([key, item]): [string, Json | undefined] => [
       key,
@@ -74,7 +74,7 @@ function keysIn(value: Json | undefined): [string, Json | undefined][] {
 /** Bounds make a tuple only where the schema gives its items by position. */
 export function arrayShape(keywords: Keywords, read: Read): Shape {
   const { items, prefixItems, additionalItems, minItems = 0, maxItems = Infinity } = keywords;
-  const positions = prefixItems ?? (Array.isArray(items) ? items : []);
+  const positions = prefixItems ?? listOr(items);
   const rest = read((Array.isArray(items) ? additionalItems : items) ?? true);
   const restNotes = labelNotes("Items", rest.notes);
   if (positions.length === 0) return { kind: "array", items: withNotes(rest, undefined), notes: restNotes };

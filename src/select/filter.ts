@@ -1,11 +1,11 @@
 import { ProjectError, type Warn } from "../model/errors.js";
+import { globToRegExp } from "../model/glob.js";
 import { compareText } from "../model/json.js";
 import { foldCase } from "../model/names.js";
-import type { Server, Tool } from "../model/server.js";
+import { toolIds, type Server, type Tool } from "../model/server.js";
 import type { RecordedSelection } from "../model/source.js";
 import { shorten } from "../model/text.js";
 import { pruneDefinitions } from "../schema/prune.js";
-import { globToRegExp } from "./glob.js";
 import { didYouMean } from "./nearest.js";
 
 type Matcher = (server: Server, tool: Tool) => boolean;
@@ -116,7 +116,7 @@ export function qualifiedNames(servers: readonly Server[]): string[] {
 export function withUsedTools(selected: readonly Server[], all: readonly Server[]): Server[] {
   const used = selected.flatMap(({ tools }) => tools.flatMap((tool) => tool.uses ?? []));
   if (used.length === 0) return [...selected];
-  const own = selected.flatMap(({ name, tools }) => tools.map((tool) => `${name}/${tool.name}`));
+  const own = toolIds(selected);
   const whole = [...all, ...selected.filter(({ name }) => !all.some((server) => server.name === name))];
   return filterServers(whole, { chosen: [...own, ...used] });
 }

@@ -1,12 +1,7 @@
 import { ProjectError } from "../model/errors.js";
-import type { Server, Tool } from "../model/server.js";
+import type { FoundTool, Server } from "../model/server.js";
 import { qualifiedNames } from "./filter.js";
 import { didYouMean } from "./nearest.js";
-
-export interface FoundTool {
-  server: Server;
-  tool: Tool;
-}
 
 /** The tool that `server/tool` or a unique bare name means, by wire or function name. A near miss is never taken. */
 export function findTool(servers: readonly Server[], reference: string, isSelection = false): FoundTool {

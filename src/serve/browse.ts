@@ -1,8 +1,7 @@
 import { commonest, nounsOf } from "../emit/catalog/topics.js";
 import { compareText } from "../model/json.js";
-import type { Server } from "../model/server.js";
+import { everyTool, type FoundTool, type Server } from "../model/server.js";
 import { counted, oneLine, shorten } from "../model/text.js";
-import type { FoundTool } from "../select/find-tool.js";
 
 const LINE_LENGTH = 1_200;
 const OVERVIEW_LENGTH = 8_000;
@@ -25,8 +24,7 @@ export function overview(servers: readonly Server[]): string {
 export function toolsAt(servers: readonly Server[], place: string): FoundTool[] {
   const [name, ...rest] = place.trim().toLowerCase().split("/");
   const group = rest.join("/");
-  return servers
-    .filter((server) => server.name.toLowerCase() === name)
-    .flatMap((server) => server.tools.map((tool) => ({ server, tool })))
-    .filter(({ tool }) => group === "" || tool.tags?.some((tag) => tag.toLowerCase() === group));
+  return everyTool(servers.filter((server) => server.name.toLowerCase() === name)).filter(
+    ({ tool }) => group === "" || tool.tags?.some((tag) => tag.toLowerCase() === group),
+  );
 }

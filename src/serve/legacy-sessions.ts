@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Answer, Question } from "../model/elicitation.js";
-import { isJsonObject, type JsonObject } from "../model/json.js";
+import { isJsonObject, objectOr, type JsonObject } from "../model/json.js";
 
 type Mode = "form" | "url";
 
@@ -20,7 +20,7 @@ export class LegacySessions {
   readonly #questions = new Map<string, (answer: Answer) => void>();
 
   idFor(initialize: JsonObject): string {
-    const { capabilities } = isJsonObject(initialize.params) ? initialize.params : {};
+    const { capabilities } = objectOr(initialize.params);
     return [randomUUID(), ...elicitModesOf(capabilities)].join(".");
   }
 

@@ -4,6 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { hostHeaderValidation, originValidation, toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler } from "@modelcontextprotocol/server";
+import { readAtMost } from "../connect/http-stream.js";
 import { messageOf, ProjectError } from "../model/errors.js";
 import { isJsonObject } from "../model/json.js";
 import { LIMITS } from "../model/limits.js";
@@ -40,14 +41,14 @@ export async function listenOnHttp(service: Service, options: HttpOptions, stop:
     if (!admits(request, response)) return;
     if (path !== "/mcp" && path !== "/") return refuse(response, 404, "The endpoint is /mcp.");
     if (request.method !== "POST") return refuse(response.setHeader("allow", "POST"), 405, "Only POST is served.");
-    const text = await readBody(request, maxRequestBytes);
-    if (text === undefined)
+    const body = await readAtMost(request.iterator({ destroyOnReturn: false }), maxRequestBytes);
+    if (!body)
       return refuse(
         response.setHeader("connection", "close"),
         413,
         `A request may have ${maxRequestBytes} bytes at most.`,
       );
-    const message: unknown = JSON.parse(text);
+    const message: unknown = JSON.parse(new TextDecoder().decode(body));
     const session = request.headers["mcp-session-id"];
     if (isJsonObject(message) && message.method === "initialize")
       response.setHeader("mcp-session-id", sessions.idFor(message));
@@ -102,17 +103,6 @@ function guard(
     refuse(response.setHeader("www-authenticate", "Bearer"), 401, "The bearer token is missing or wrong.");
     return false;
   };
-}
-
-/** Nothing, where it is too large. */
-async function readBody(request: IncomingMessage, maxBytes: number): Promise<string | undefined> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > maxBytes) return undefined;
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
 function refuse(response: ServerResponse, status: number, message: string, code = -32000): void {

@@ -1,10 +1,9 @@
 import { posix } from "node:path";
 import { emitServerCode } from "../emit/code/server-code.js";
 import { DEFAULT_OUTPUT, type Files } from "../model/output.js";
-import { toolFile, type Server } from "../model/server.js";
+import { toolFile, type FoundTool, type Server } from "../model/server.js";
 import type { Shapes } from "../model/shapes.js";
 import { withShapes } from "../schema/learned/apply.js";
-import type { FoundTool } from "../select/find-tool.js";
 
 const TYPE_IMPORT = /^import type \{ .* \} from "(\.\/.+)\.js";$/gm;
 

@@ -1,11 +1,12 @@
-import { relative, resolve } from "node:path";
+import { resolve } from "node:path";
 import { httpAddress } from "../connect/http-endpoint.js";
 import { labelOf, maskHeaders, maskUrl, variableMask, withoutSecrets } from "../connect/secrets.js";
 import { refuseForeignPlaceholder, variablesIn } from "../connect/variables.js";
 import { ProjectError } from "../model/errors.js";
 import type { HttpConnection } from "../model/http.js";
+import { shownPath } from "../model/paths.js";
 import type { Server, SourceTool } from "../model/server.js";
-import type { LocatedSource } from "../model/source.js";
+import { isFetched, type LocatedSource } from "../model/source.js";
 import type { LoadedServer, SourceContext, SourceReader } from "./source-reader.js";
 
 /** `label` is the place, for messages. */
@@ -21,7 +22,7 @@ export function locatedReader(
       const source = { ...given, folder: given.folder ?? defaultFolder };
       const label = isFetched(source)
         ? labelOf({ via: "url", url: source.location })
-        : pathLabel(resolve(context.treeDir, source.location));
+        : shownPath(resolve(context.treeDir, source.location));
       return [{ name: source.folder, label, load: async () => (await module()).loadServer(source, label, context) }];
     },
     record: (source, folder) => recordedSource(source, folder).source,
@@ -32,16 +33,6 @@ export function locatedReader(
       );
     },
   };
-}
-
-function pathLabel(path: string): string {
-  const near = relative(".", path) || ".";
-  return near.startsWith("..") ? path : near;
-}
-
-/** A URL, or a variable that holds one. */
-export function isFetched({ location }: LocatedSource): boolean {
-  return /^(https?:\/\/|\$\{)/i.test(location);
 }
 
 /** The source as the tree may hold it, and the literals that were taken out, by variable. */

@@ -20,7 +20,7 @@ export const NO_DRIFT: Drift = { added: [], changed: [], removed: [], inTheWay: 
 const MARK_WITHIN = 200;
 
 /** A checkout on Windows, or an editor, may have added a BOM or CRLF. Neither is drift. */
-export function readText(treeDir: string, path: string): string | undefined {
+export function textIfThere(treeDir: string, path: string): string | undefined {
   try {
     return new TextDecoder().decode(readFileSync(join(treeDir, path))).replaceAll("\r\n", "\n");
   } catch (error) {
@@ -40,7 +40,7 @@ export function measureDrift(treeDir: string, files: Files, previous: Lock | und
 
   const customMark = previous?.options.header?.trim().split("\n")[0];
   const removed = stale.filter((path) => {
-    const text = readText(treeDir, path);
+    const text = textIfThere(treeDir, path);
     return text !== undefined && (isMarked(text) || (customMark !== undefined && text.includes(customMark)));
   });
   // On a case-insensitive disk, the removal of `Notes/a.ts` takes `notes/a.ts` with it.
@@ -48,7 +48,7 @@ export function measureDrift(treeDir: string, files: Files, previous: Lock | und
 
   const drift: Drift = { added: [], changed: [], removed, inTheWay: [] };
   for (const [path, wanted] of files) {
-    const found = readText(treeDir, path);
+    const found = textIfThere(treeDir, path);
     if (found === undefined || (removedFolded.size > 0 && removedFolded.has(foldCase(path)))) drift.added.push(path);
     else if (found !== wanted) (listed.has(path) || isMarked(found) ? drift.changed : drift.inTheWay).push(path);
   }
@@ -68,7 +68,7 @@ export function strayFiles(treeDir: string, files: Files): string[] {
         entry.isFile() ? `${folder}/${entry.name}` : [],
       ),
     )
-    .filter((path) => !files.has(path) && isMarked(readText(treeDir, path) ?? ""));
+    .filter((path) => !files.has(path) && isMarked(textIfThere(treeDir, path) ?? ""));
 }
 
 export function joinDrift(a: Drift, b: Drift): Drift {

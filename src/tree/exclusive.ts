@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, ProjectError, systemCodeOf } from "../model/errors.js";
-import { shownPath } from "./paths.js";
+import { shownPath } from "../model/paths.js";
 
 const CLAIM = /^\.mcp-project-busy-(\d+)-/;
 /** A claim this old belongs to a dead process whose id was given to another. */

@@ -1,12 +1,7 @@
 import { existsSync, lstatSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, posix, relative, resolve } from "node:path";
+import { basename, dirname, join, posix, resolve } from "node:path";
 import { ProjectError } from "../model/errors.js";
-
-/** A path as the user would type it from the current folder. */
-export function shownPath(path: string): string {
-  const short = relative(process.cwd(), path) || ".";
-  return short.startsWith("..") || isAbsolute(short) ? path : short;
-}
+import { shownPath } from "../model/paths.js";
 
 /** Node loads a module by its real path, so paths in the tree must be relative to that. It need not exist yet. */
 export function realPath(path: string): string {
@@ -36,9 +31,4 @@ export function assertPlainFolders(treeDir: string, paths: Iterable<string>): vo
     const reason = `${shownPath(join(treeDir, folder))} is ${what}, and the tree needs a folder there.`;
     throw new ProjectError("output", reason, "Move it, or choose another name with --folder or -o.");
   }
-}
-
-export function isInside(folder: string, path: string): boolean {
-  const rest = relative(folder, path);
-  return rest.split(/[\\/]/)[0] !== ".." && !isAbsolute(rest);
 }

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, ProjectError, systemCodeOf } from "../model/errors.js";
-import { LOCK_FILE, parseLock, type Lock } from "../model/lock.js";
 import { skimLock, type SkimmedLock } from "../model/lock-skim.js";
-import { shownPath } from "./paths.js";
+import { LOCK_FILE, parseLock, type Lock } from "../model/lock.js";
+import { shownPath } from "../model/paths.js";
 
 /** Nothing, where the folder holds no tree yet. */
 export function readLock(treeDir: string): Lock | undefined {

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { shownPath } from "../model/paths.js";
 import { SHAPES_FILE, type Observed, type Shapes } from "../model/shapes.js";
 import { EMPTY_SHAPES_TEXT, parseShapes, withObserved } from "../schema/learned/shapes-text.js";
-import { shownPath } from "./paths.js";
 
 export function readShapesText(treeDir: string): string {
   const path = join(treeDir, SHAPES_FILE);

@@ -4,8 +4,9 @@ import { ProjectError } from "../model/errors.js";
 import { LOCK_FILE } from "../model/lock.js";
 import { foldCase } from "../model/names.js";
 import type { Files } from "../model/output.js";
-import { hasDrift, isMarked, readText, type Drift } from "./drift.js";
-import { assertPlainFolders, foldersOf, shownPath, staysInside } from "./paths.js";
+import { shownPath } from "../model/paths.js";
+import { hasDrift, isMarked, textIfThere, type Drift } from "./drift.js";
+import { assertPlainFolders, foldersOf, staysInside } from "./paths.js";
 
 // New files are written here first. The plan comes last, so where there is one, every staged file is whole
 // and any later run can carry it out. Until then the tree has not been touched.
@@ -53,11 +54,11 @@ function turnOf(path: string): number {
 export function completeInterrupted(treeDir: string): void {
   if (!wasInterrupted(treeDir)) return;
   assertPlainFolders(treeDir, [PLAN]);
-  const plan = parsePlan(readText(treeDir, PLAN));
+  const plan = parsePlan(textIfThere(treeDir, PLAN));
   assertPlainFolders(treeDir, [...plan.write, ...plan.remove]);
   // The user may have put a file of their own there since.
   const mayTouch = (path: string): boolean => {
-    const text = readText(treeDir, path);
+    const text = textIfThere(treeDir, path);
     return text === undefined || isMarked(text);
   };
   carryOut(treeDir, plan, mayTouch);

@@ -1,10 +1,10 @@
 import { signatureOf } from "../../emit/code/signature.js";
 import { DEFAULT_OUTPUT } from "../../model/output.js";
-import { commandOf, routeOf, toolFile, type Server, type Tool } from "../../model/server.js";
+import { commandOf, routeOf, toolFile, type FoundTool, type Server, type Tool } from "../../model/server.js";
 import { counted, oneLine } from "../../model/text.js";
 import { provenanceOf, serverToolEntry, summaryOf } from "../../model/tool-entry.js";
 import { standingAlone } from "../../schema/prune.js";
-import { findTool, type FoundTool } from "../../select/find-tool.js";
+import { findTool } from "../../select/find-tool.js";
 import { has, type Arguments } from "../arguments.js";
 import { commandRoots, contextOf, reportFailures, serversOf } from "../common-arguments.js";
 import { columns, print, printJson, terminalWidth, warn } from "../terminal.js";

@@ -4,7 +4,7 @@ import { ProjectError } from "../../model/errors.js";
 import { counted } from "../../model/text.js";
 import { PLAN_VERSION } from "../../operations/export/plan-file.js";
 import { propose } from "../../operations/export/propose.js";
-import { readText } from "../../tree/drift.js";
+import { textIfThere } from "../../tree/drift.js";
 import { has, valueOf, type Arguments } from "../arguments.js";
 import { contextOf, reportFailures, serversOf } from "../common-arguments.js";
 import { note, print, printJson } from "../terminal.js";
@@ -20,7 +20,7 @@ export async function run(args: Arguments): Promise<number> {
 
   const plan = { planVersion: PLAN_VERSION, goal, by: fallback === undefined ? "claude" : "suggest", ...proposal };
   const text = `${JSON.stringify(plan, undefined, 2)}\n`;
-  if (existsSync(path) && readText("", path) !== text)
+  if (existsSync(path) && textIfThere("", path) !== text)
     throw new ProjectError(
       "output",
       `${path} holds another plan, which you may have edited.`,

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { REPORT_FILE, type Verification } from "../../export/verify/verify.js";
+import { shownPath } from "../../model/paths.js";
 import { verifyAndRepair } from "../../operations/export/repair.js";
-import { realPath, shownPath } from "../../tree/paths.js";
+import { realPath } from "../../tree/paths.js";
 import { has, positiveNumber, type Arguments } from "../arguments.js";
 import { refuseWithout } from "../sandbox-arguments.js";
 import { note, print, printError, printJson, warn } from "../terminal.js";

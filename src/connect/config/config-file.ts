@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ProjectError } from "../../model/errors.js";
-import { compareText, isJsonObject, type Json, type JsonObject } from "../../model/json.js";
+import { compareText, isJsonObject, objectOr, type Json, type JsonObject } from "../../model/json.js";
+import { shownPath } from "../../model/paths.js";
 import type { Surroundings } from "../endpoint.js";
-import { parseConfig, readText, shownPath } from "./config-text.js";
+import { parseConfig, readText } from "./config-text.js";
 import { inCommonDialect } from "./dialect.js";
 import { hostNamed, hostOfFile, projectFolderOf } from "./host-files.js";
 import { HOSTS, type Host } from "./hosts.js";
@@ -25,7 +26,7 @@ const EXAMPLE = '{ "mcpServers": { "notes": { "command": "node", "args": ["serve
 export function readConfigFile(file: string, surroundings?: Surroundings): ConfigFile {
   const label = shownPath(file);
   const parsed = parseConfig(readText(file, "config"), file);
-  const whole = isJsonObject(parsed) ? parsed : {};
+  const whole = objectOr(parsed);
   const projectDir = projectFolderOf(file, surroundings);
   const host = hostOfFile(file) ?? hostOfContent(whole);
   const root = host?.id === "claude-code" ? withLocalSettings(whole, projectDir) : whole;
@@ -47,15 +48,13 @@ export function readConfigFile(file: string, surroundings?: Surroundings): Confi
 
 /** For a file that is not where its host keeps it. Several hosts share the commonest keys, so those tell nothing. */
 function hostOfContent(root: JsonObject): Host | undefined {
-  const entriesAt = (key: string): JsonObject[] =>
-    Object.values(isJsonObject(root[key]) ? root[key] : {}).filter(isJsonObject);
+  const entriesAt = (key: string): JsonObject[] => Object.values(objectOr(root[key])).filter(isJsonObject);
   if (entriesAt("mcpServers").some((entry) => "httpUrl" in entry)) return hostNamed("gemini");
   return HOSTS.find(({ serversKey }) => !/^(mcpServers|servers)$/.test(serversKey) && entriesAt(serversKey).length > 0);
 }
 
 /** Claude Code keeps a project's private servers in the user's file, and the rejected ones in the project's settings. */
 function withLocalSettings(root: JsonObject, projectDir: string): JsonObject {
-  const objectOr = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
   const own = objectOr(objectOr(root.projects)[projectDir.replaceAll("\\", "/")]);
   const rejected = ["settings.json", "settings.local.json"]
     .map((name) => join(projectDir, ".claude", name))

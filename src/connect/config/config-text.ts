@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
-import { isAbsolute, relative } from "node:path";
 import { getNodeValue, parseTree, printParseErrorCode, type ParseError } from "jsonc-parser";
 import { parse as parseToml, TomlError } from "smol-toml";
 import { messageOf, ProjectError, systemCodeOf } from "../../model/errors.js";
 import { nestsDeeperThan } from "../../model/json.js";
 import { LIMITS } from "../../model/limits.js";
 import { splitWords } from "../../model/names.js";
+import { shownPath } from "../../model/paths.js";
+import { positionIn } from "../../model/text.js";
 
 export function parseConfig(text: string, file: string): unknown {
   const label = shownPath(file);
@@ -24,11 +25,6 @@ export function parseConfig(text: string, file: string): unknown {
   if (nestsDeeperThan(value, LIMITS.schemaDepth))
     throw new ProjectError("limit", `${label} nests too deeply.`, "Check that it is the right file.");
   return value;
-}
-
-export function shownPath(file: string): string {
-  const near = relative(process.cwd(), file);
-  return near === "" || near.startsWith("..") || isAbsolute(near) ? file : near;
 }
 
 const READ_FAULTS = new Map([
@@ -64,8 +60,7 @@ export function parseJsonc(text: string, label: string): unknown {
   const [first] = errors;
   if (!first) return value;
   // The line itself is not quoted: it may hold a secret.
-  const lines = text.slice(0, first.offset).split(/\r\n?|\n/);
-  const place = `line ${lines.length}, column ${(lines.at(-1) ?? "").length + 1}`;
+  const place = positionIn(text, first.offset);
   const code = printParseErrorCode(first.error);
   const mend =
     code === "InvalidEscapeCharacter"

@@ -1,5 +1,5 @@
-import { isJsonObject, type Json, type JsonObject } from "../../model/json.js";
-import { escapeRegExp } from "../redact.js";
+import { globToRegExp } from "../../model/glob.js";
+import { isJsonObject, listOr, mapTexts, objectOr, type Json, type JsonObject } from "../../model/json.js";
 import { DOLLAR } from "../variables.js";
 import { FIELD_ALIASES, type Host } from "./hosts.js";
 
@@ -10,13 +10,10 @@ const TO_OUR_VARIABLES: Record<Host["variables"], (text: string) => string> = {
   none: (text) => text.replaceAll("${", () => `${DOLLAR}{`),
 };
 
-const objectOr = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
-const listOr = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
-
 /** A host's entry as `.mcp.json` would have it. `root` is the whole file, where some hosts switch servers and tools off. */
 export function inCommonDialect(name: string, raw: Json, root: JsonObject, host: Host | undefined): Json {
   if (!isJsonObject(raw)) return raw;
-  const own = mapTexts(raw, TO_OUR_VARIABLES[host?.variables ?? "braces"]) as JsonObject;
+  const own = mapTexts(raw, TO_OUR_VARIABLES[host?.variables ?? "braces"]);
   const entry = Object.fromEntries(
     Object.entries(own).map(([key, value]) => [
       Object.hasOwn(FIELD_ALIASES, key.toLowerCase()) ? FIELD_ALIASES[key.toLowerCase()] : key,
@@ -67,15 +64,6 @@ export function allowsTool(name: string, entry: Json | undefined, tool: string):
   const { includeTools, excludeTools, toolSwitches } = objectOr(entry);
   if (listOr(excludeTools).includes(tool) || (Array.isArray(includeTools) && !includeTools.includes(tool)))
     return false;
-  const matches = (glob: string): boolean =>
-    new RegExp(`^${escapeRegExp(glob).replaceAll("\\*", ".*").replaceAll("\\?", ".")}$`).test(`${name}_${tool}`);
+  const matches = (glob: string): boolean => globToRegExp(glob).test(`${name}_${tool}`);
   return Object.entries(objectOr(toolSwitches)).findLast(([glob]) => matches(glob))?.[1] !== false;
-}
-
-function mapTexts(value: Json, change: (text: string) => string): Json {
-  if (typeof value === "string") return change(value);
-  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
-  return isJsonObject(value)
-    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTexts(item, change)]))
-    : value;
 }

@@ -1,6 +1,6 @@
 import { stringify } from "smol-toml";
 import type { JsonObject } from "../../model/json.js";
-import { escapeRegExp } from "../redact.js";
+import { escapeRegExp } from "../../model/text.js";
 
 /** Sets keys of the table `[parent.name]`, which is added at the end if there is none. The caller checks the outcome. */
 export function setInToml(text: string, parent: string, name: string, values: JsonObject): string {

@@ -1,6 +1,6 @@
-import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { isJsonObject, type Json } from "../../model/json.js";
+import { isJsonObject, objectOr, type Json } from "../../model/json.js";
+import { behindLinks } from "../disk.js";
 
 const OUR_PROGRAM = /(^|[\\/])mcp-project(@[^\\/]*|\.cmd|[\\/]dist[\\/]cli\.js)?$/;
 /** Many programs have this path, so it counts as ours only before the words that `register` writes. */
@@ -8,7 +8,7 @@ const A_CHECKOUT = /(^|[\\/])dist[\\/]cli\.js$/;
 
 /** The words of an entry's command that follow our own program, where it runs our `serve`. */
 export function ownServeArguments(entry: Json | undefined): string[] | undefined {
-  const { command = "", args = [] } = isJsonObject(entry) ? entry : {};
+  const { command = "", args = [] } = objectOr(entry);
   // A shell may be given the whole command as one argument.
   const words = [command, args]
     .flat()
@@ -31,16 +31,16 @@ export function servesItself(entry: Json, projectDir: string, treeDir: string, c
   const words = ownServeArguments(entry)?.flatMap((word) => (word.startsWith("--") ? word.split(/=(.*)/, 2) : word));
   if (!words || !isJsonObject(entry)) return false;
   const placed = (path: string): string => path.replaceAll("${workspaceFolder}", projectDir);
-  const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
+
   const pathAfter = (flag: RegExp, fallback: string): string =>
-    real(
+    behindLinks(
       resolve(
         projectDir,
         placed(String(entry.cwd ?? ".")),
         placed(words.find((_, i) => flag.test(words[i - 1] ?? "")) ?? fallback),
       ),
     );
-  if (words.includes("--from") || pathAfter(/^--config$/, "") === real(configFile)) return true;
+  if (words.includes("--from") || pathAfter(/^--config$/, "") === behindLinks(configFile)) return true;
   const hasOwnSource = words.some((word) => /^--(url|stdio|config|openapi|graphql|routes|commands)$/.test(word));
   return !hasOwnSource && pathAfter(/^(-o|--out)$/, "servers") === treeDir;
 }

@@ -4,7 +4,7 @@ import { messageOf, ProjectError, systemCodeOf } from "../../model/errors.js";
 import type { Json } from "../../model/json.js";
 import type { Endpoint } from "../endpoint.js";
 import { loginCommand } from "../oauth/login-command.js";
-import { redact } from "../redact.js";
+import { redact, redactWithin } from "../redact.js";
 import { parseMessage } from "./framing.js";
 import { RpcError } from "./session-types.js";
 
@@ -76,9 +76,11 @@ export function isRefusal(error: unknown): boolean {
 
 export function asRpcError(error: unknown, secrets: readonly string[]): RpcError | undefined {
   if (!(error instanceof ProtocolError)) return undefined;
-  const hide = (_: string, value: unknown): unknown => (typeof value === "string" ? redact(value, secrets) : value);
-  const data = error.data === undefined ? undefined : (JSON.parse(JSON.stringify(error.data, hide)) as Json);
-  return new RpcError(error.code, redact(error.message, secrets), data);
+  return new RpcError(
+    error.code,
+    redact(error.message, secrets),
+    redactWithin(error.data as Json | undefined, secrets),
+  );
 }
 
 function mendOf(error: unknown, endpoint: Endpoint): string {

@@ -1,6 +1,6 @@
+import { isHeaderName } from "../../model/http.js";
 import { isJsonObject, type Json } from "../../model/json.js";
 
-const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const MIRRORED_TYPES = new Set<Json | undefined>(["string", "integer", "boolean"]);
 
 /** Whether every `x-mcp-header` of an input schema can be sent. Over HTTP, the modern protocol forbids a tool where not. */
@@ -14,7 +14,7 @@ export function hasSoundHeaders(schema: Json | undefined): boolean {
     if (name === undefined) continue;
     if (
       typeof name !== "string" ||
-      !TOKEN.test(name) ||
+      !isHeaderName(name) ||
       names.has(name.toLowerCase()) ||
       !MIRRORED_TYPES.has(part.type)
     )

@@ -1,4 +1,3 @@
-import { validateHeaderName, validateHeaderValue } from "node:http";
 import {
   SdkErrorCode,
   SdkHttpError,
@@ -9,7 +8,6 @@ import {
   type RequestId,
 } from "@modelcontextprotocol/client";
 import type { HttpTransport } from "../../model/connection.js";
-import { ProjectError } from "../../model/errors.js";
 import type { HttpEndpoint } from "../endpoint.js";
 import { authorizedFetch } from "../oauth/authorized-fetch.js";
 import type { Channel, ChannelOptions } from "./channel.js";
@@ -25,7 +23,7 @@ export function httpChannel(
   transport: HttpTransport,
   { name, maxMessageBytes, env = process.env }: ChannelOptions,
 ): Channel {
-  const { url, headers } = addressOf(name, endpoint);
+  const [url, headers] = [new URL(endpoint.url), new Headers(endpoint.headers)];
   const capped = cappedFetch({
     maxBytes: maxMessageBytes,
     onOverflow(requestBody) {
@@ -63,41 +61,6 @@ export function httpChannel(
     await wire.close();
   };
   return { wire, transport, output: () => "", close: () => (closed ??= close()) };
-}
-
-/** Checked here because the platform's own errors quote the value, which may be a secret. */
-function addressOf(name: string, endpoint: HttpEndpoint): { url: URL; headers: Headers } {
-  const url = URL.parse(endpoint.url);
-  if (url?.protocol !== "http:" && url?.protocol !== "https:") {
-    throw new ProjectError(
-      "bad-input",
-      `${name}: ${endpoint.label} is not an HTTP URL.`,
-      "Give a URL that starts with http:// or https://.",
-    );
-  }
-  const headers = new Headers();
-  for (const [header, value] of Object.entries(endpoint.headers)) {
-    try {
-      validateHeaderName(header);
-      validateHeaderValue(header, value.trim());
-      headers.set(header, value.trim());
-    } catch {
-      throw new ProjectError(
-        "bad-input",
-        `${name}: the header ${JSON.stringify(header)} cannot be sent.`,
-        "Take line breaks and other unusual characters out of its name and value.",
-      );
-    }
-  }
-  // As a header, the login also reaches an SSE server's message URL and a redirect within the origin.
-  if ((url.username || url.password) && !headers.has("authorization")) {
-    headers.set(
-      "authorization",
-      `Basic ${Buffer.from(unescape(`${url.username}:${url.password}`), "latin1").toString("base64")}`,
-    );
-  }
-  url.username = url.password = "";
-  return { url, headers };
 }
 
 /** The SSE transport reports a refused POST in prose only. */

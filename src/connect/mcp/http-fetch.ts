@@ -1,8 +1,8 @@
 import { request as requestHttp, type IncomingMessage } from "node:http";
 import { request as requestHttps } from "node:https";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { FetchLike } from "@modelcontextprotocol/client";
 import { nestsDeeperThan } from "../../model/json.js";
+import { noticeDeadSockets, readAtMost } from "../http-stream.js";
 import { lineSplitter, mayHoldLongInteger, parseMessage } from "./framing.js";
 import { ConnectionLost } from "./wire.js";
 
@@ -15,7 +15,6 @@ export interface BodyLimit {
 const BODILESS_STATUSES = new Set([204, 205, 304]);
 /** Well within what `JSON.stringify` can take without running out of stack. */
 const WRITABLE_DEPTH = 500;
-const LONG_PAUSE_MS = 1000;
 
 /**
  * The `fetch` that the SDK's transports are given. Node's own gives up after 300 s of silence and holds the event loop
@@ -23,11 +22,8 @@ const LONG_PAUSE_MS = 1000;
  * and only within the origin.
  */
 export function cappedFetch(limit: BodyLimit): FetchLike {
-  let lastSent = performance.now();
   return async (url, init = {}) => {
-    // After synchronous work, such as `execSync`, a pooled socket may be dead without Node having noticed yet.
-    if (performance.now() - lastSent > LONG_PAUSE_MS) for (let turn = 0; turn < 2; turn++) await sleep(1);
-    lastSent = performance.now();
+    await noticeDeadSockets();
     const body = typeof init.body === "string" ? init.body : undefined;
     const incoming = await send(new URL(url), init, body);
     const status = incoming.statusCode ?? 500;
@@ -40,7 +36,12 @@ export function cappedFetch(limit: BodyLimit): FetchLike {
     if (status === 200 && /^text\/event-stream/i.test(headers.get("content-type") ?? "")) {
       return new Response(eventStream(incoming, limit.maxBytes, overflow), head);
     }
-    const text = await readText(incoming, limit.maxBytes, overflow);
+    const bytes = await readAtMost(incoming, limit.maxBytes);
+    if (!bytes) {
+      overflow();
+      throw new ConnectionLost("the response is too large");
+    }
+    const text = new TextDecoder().decode(bytes);
     const response = new Response(BODILESS_STATUSES.has(status) ? null : text, head);
     return Object.assign(response, { json: async () => answerIn(text) });
   };
@@ -64,20 +65,6 @@ function send(url: URL, init: RequestInit, body: string | undefined): Promise<In
     request.on("error", (error) => reject(signal?.aborted ? signal.reason : error));
     request.end(body);
   });
-}
-
-async function readText(incoming: IncomingMessage, maxBytes: number, overflow: () => void): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of incoming as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > maxBytes) {
-      overflow();
-      throw new ConnectionLost("the response is too large");
-    }
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
 /** Passes on whole events only, so that one over the limit can be left out and the stream go on. */

@@ -1,9 +1,9 @@
 import { messageOf, ProjectError, type Warn } from "../../model/errors.js";
-import { isJsonObject, type Json, type JsonObject } from "../../model/json.js";
+import { objectOr, type Json, type JsonObject } from "../../model/json.js";
 import { LIMITS } from "../../model/limits.js";
 import { ANY_RESULT } from "./any-result.js";
 import { RpcError, type Session } from "./session-types.js";
-import { seconds, withCallLimits, withDeadline, LONGEST_TIMER_MS, type RequestControls } from "./time-limits.js";
+import { LONGEST_TIMER_MS, seconds, withCallLimits, withDeadline, type RequestControls } from "./time-limits.js";
 import { listEveryPage } from "./tool-pages.js";
 
 /** A connected `Client` of the MCP TypeScript SDK, v1 (`@modelcontextprotocol/sdk`) or v2 (`@modelcontextprotocol/client`). */
@@ -29,7 +29,7 @@ export function sessionOf(client: McpClient, { name, warn }: { name: string; war
   let warnedOfRounding = false;
 
   const request = async (method: string, params: object, controls: RequestControls): Promise<JsonObject> =>
-    asObject(await client.request({ method, params } as never, ANY_RESULT as never, controls as never));
+    objectOr(await client.request({ method, params } as never, ANY_RESULT as never, controls as never));
   const fault = (code: "unreachable" | "call-failed", what: string, error: unknown): ProjectError =>
     error instanceof ProjectError
       ? error
@@ -70,7 +70,7 @@ export function sessionOf(client: McpClient, { name, warn }: { name: string; war
           // Only `callTool` sends the Mcp-Param-* headers of the modern era.
           result =
             era === "modern"
-              ? asObject(await client.callTool(params as never, { ...controls, toolDefinition } as never))
+              ? objectOr(await client.callTool(params as never, { ...controls, toolDefinition } as never))
               : await request("tools/call", params, controls);
         } catch (error) {
           throw answerIn(error, client) ?? fault("call-failed", `${name}/${tool}: no result`, error);
@@ -88,10 +88,6 @@ export function sessionOf(client: McpClient, { name, warn }: { name: string; war
       closed = true;
     },
   };
-}
-
-function asObject(result: unknown): JsonObject {
-  return isJsonObject(result) ? result : {};
 }
 
 /** The server's JSON-RPC error, if that is what the client threw. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputNeeded, type Answer, type Asking, type Question, type Round } from "../../model/elicitation.js";
-import { isJsonObject, type JsonObject } from "../../model/json.js";
+import { objectOr, type JsonObject } from "../../model/json.js";
 
 const DECLINED: Answer = { action: "decline" };
 const MOST_ROUNDS = 20;
@@ -26,7 +26,7 @@ export async function inRounds(
     if (given) throw new InputNeeded(inputRequests, requestState);
     const answers: [string, unknown][] = [];
     for (const [key, request] of Object.entries(inputRequests ?? {})) {
-      const { method, params } = isJsonObject(request) ? request : {};
+      const { method, params } = objectOr(request);
       if (method !== "elicitation/create") throw new Error(`the server asked for ${method}, which was not offered`);
       answers.push([key, (await onElicit?.(params as unknown as Question)) ?? DECLINED]);
     }

@@ -15,8 +15,6 @@ import { LONGEST_TIMER_MS, seconds, unlessAborted, withCallLimits, withDeadline 
 import { listEveryPage } from "./tool-pages.js";
 import { ConnectionLost, wholeResult } from "./wire.js";
 
-export { RpcError, type Session, type SessionOptions, type ToolCallOptions } from "./session-types.js";
-
 const METHOD_NOT_FOUND = -32601;
 
 export async function openSession(endpoint: Endpoint, options: SessionOptions): Promise<Session> {

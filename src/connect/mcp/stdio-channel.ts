@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import { statSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
 import { messageOf, ProjectError, systemCodeOf } from "../../model/errors.js";
+import { isFolder } from "../disk.js";
 import type { StdioEndpoint } from "../endpoint.js";
 import { redact } from "../redact.js";
 import type { Channel, ChannelOptions } from "./channel.js";
@@ -96,7 +96,7 @@ function notStarted(name: string, { command, cwd, label, secrets }: StdioEndpoin
   const fault = (cause: string, mend: string): ProjectError =>
     new ProjectError("unreachable", `${name}: cannot start \`${label}\`: ${redact(cause, secrets)}.`, mend);
   // Node reports a missing working directory as a missing command.
-  if (!isDirectory(cwd))
+  if (!isFolder(cwd))
     return fault(`its working directory ${cwd} is not there`, "Create the folder, or correct the server's cwd.");
   switch (systemCodeOf(error)) {
     case "ENOENT":
@@ -112,13 +112,5 @@ function notStarted(name: string, { command, cwd, label, secrets }: StdioEndpoin
     default:
       // Node's message for an invalid argument quotes the value, escaped in a way that redaction would miss.
       return fault(systemCodeOf(error) ?? messageOf(error), "Check the command, its arguments and its environment.");
-  }
-}
-
-function isDirectory(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
   }
 }

@@ -1,5 +1,5 @@
 import type { JSONRPCMessage, RequestId, Transport, TransportSendOptions } from "@modelcontextprotocol/client";
-import { isJsonObject, type Json, type JsonObject } from "../../model/json.js";
+import { objectOr, type Json, type JsonObject } from "../../model/json.js";
 import { waitAtMost } from "./time-limits.js";
 
 const CANCELLATION_GRACE_MS = 1000;
@@ -133,10 +133,10 @@ function tidyGreeting({
   instructions,
 }: Record<string, unknown>): Record<string, unknown> {
   const text = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
-  const { name, title, version } = isJsonObject(serverInfo) ? serverInfo : {};
-  const offered = Object.entries(isJsonObject(capabilities) ? capabilities : {}).filter(([, value]) => value);
+  const { name, title, version } = objectOr(serverInfo);
+  const offered = Object.entries(objectOr(capabilities)).filter(([, value]) => value);
   const switches = (value: Json): JsonObject =>
-    Object.fromEntries(Object.entries(isJsonObject(value) ? value : {}).filter(([, setting]) => setting !== null));
+    Object.fromEntries(Object.entries(objectOr(value)).filter(([, setting]) => setting !== null));
   return {
     protocolVersion,
     capabilities: Object.fromEntries(offered.map(([key, value]) => [key, switches(value)])),
@@ -148,6 +148,6 @@ function tidyGreeting({
 /** The result that a stand-in carries. */
 export function wholeResult(standIn: Record<string, unknown>): JsonObject {
   const carried = standIn[WHOLE_RESULT];
-  const { resultType: _, ...result } = isJsonObject(carried) ? carried : {};
+  const { resultType: _, ...result } = objectOr(carried);
   return result;
 }

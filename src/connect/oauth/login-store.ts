@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { OAuthDiscoveryState, OAuthTokens, StoredOAuthClientInformation } from "@modelcontextprotocol/client";
 import { ProjectError, systemCodeOf } from "../../model/errors.js";
-import { isJsonObject } from "../../model/json.js";
+import { isJsonObject, objectOr } from "../../model/json.js";
 import type { Environment } from "../endpoint.js";
 import { replaceFile } from "../replace-file.js";
 import { homeFolder } from "../variables.js";
@@ -60,7 +60,7 @@ export class LoginStore {
     } catch {
       // The parser's message would quote a token.
     }
-    const { loginVersion, ...login } = isJsonObject(stored) ? stored : {};
+    const { loginVersion, ...login } = objectOr(stored);
     if (typeof loginVersion === "number" && loginVersion > LOGIN_VERSION)
       throw new ProjectError(
         "bad-input",

@@ -1,6 +1,7 @@
 import { compareText } from "../../model/json.js";
 import { splitWords } from "../../model/names.js";
 import type { Tool } from "../../model/server.js";
+import { tally } from "../../model/tally.js";
 
 const NOT_A_TOPIC = new Set(
   `a add all an and as at by create del delete do edit fetch find for from get in list make mcp my new of on or patch post
@@ -22,12 +23,12 @@ export function singular(noun: string): string {
 
 /** The commonest of these words, most frequent first, with one spelling for singular and plural. */
 export function commonest(words: readonly string[], limit: number): string[] {
-  const tally = new Map<string, { word: string; count: number }>();
+  const seen = new Map<string, { word: string; count: number }>();
   for (const word of words) {
-    const entry = tally.get(singular(word)) ?? { word, count: 0 };
-    tally.set(singular(word), { ...entry, count: entry.count + 1 });
+    const entry = seen.get(singular(word)) ?? { word, count: 0 };
+    seen.set(singular(word), { ...entry, count: entry.count + 1 });
   }
-  return [...tally.values()]
+  return [...seen.values()]
     .sort((a, b) => b.count - a.count || compareText(a.word, b.word))
     .slice(0, limit)
     .map(({ word }) => word);
@@ -43,9 +44,7 @@ export interface Group {
 /** By first tag, else by the noun that a tool shares with its neighbours. Related tools end up side by side. */
 export function groupTools(tools: readonly Tool[]): Group[] {
   const nouns = new Map(tools.map((tool) => [tool, nounsOf(tool)]));
-  const uses = new Map<string, number>();
-  for (const words of nouns.values())
-    for (const noun of new Set(words.map(singular))) uses.set(noun, (uses.get(noun) ?? 0) + 1);
+  const uses = tally([...nouns.values()].flatMap((words) => [...new Set(words.map(singular))]));
   const usesOf = (noun: string): number => uses.get(singular(noun)) ?? 0;
 
   const rows = tools.map((tool) => {

@@ -2,6 +2,7 @@ import type { Warn } from "../../model/errors.js";
 import { compareText } from "../../model/json.js";
 import { foldCase, shortHash, typeName } from "../../model/names.js";
 import type { Server } from "../../model/server.js";
+import { tally } from "../../model/tally.js";
 import { normaliseServer, type ToolShapes } from "../../schema/normalise.js";
 import { fingerprint, type Definition } from "../../schema/shape.js";
 import { shareDefinitions, type Users } from "../../schema/share.js";
@@ -72,8 +73,7 @@ function nameDefinitions(tools: ToolShapes[], users: Map<Definition, Users>): Ma
     wishes,
   ];
   for (const rank of ranks) {
-    const rivals = new Map<string, number>();
-    for (const { wish } of rank) rivals.set(foldCase(wish), (rivals.get(foldCase(wish)) ?? 0) + 1);
+    const rivals = tally(rank.map(({ wish }) => foldCase(wish)));
     for (const { definition, wish } of rank) {
       if (rivals.get(foldCase(wish)) === 1 || (definition.origin === "server" && wish === definition.label))
         claim(definition, wish);

@@ -43,7 +43,7 @@ export function changesMarkdown(changes: readonly Change[]): string {
 function report(changes: readonly Change[], style: Style, cut: (entries: string[]) => string[]): string {
   if (changes.length === 0) return "No tool changed.";
   const sections = SEVERITIES.map((severity) => {
-    const groups = grouped(changes.filter((change) => change.severity === severity));
+    const groups = alikeTogether(changes.filter((change) => change.severity === severity));
     // What the code uses is read first.
     const isUsed = (group: Change[]): number => Number(group.some(({ usedAt }) => usedAt?.length));
     return { severity, entries: groups.sort((a, b) => isUsed(b) - isUsed(a)).map((group) => entryOf(group, style)) };
@@ -67,7 +67,7 @@ function usageVerdict(changes: readonly Change[]): string {
 }
 
 /** One change of a shared definition, or the same change in many tools, is one entry. */
-function grouped(changes: readonly Change[]): Change[][] {
+function alikeTogether(changes: readonly Change[]): Change[][] {
   const groups = new Map<string, Change[]>();
   changes.forEach((change, i) => {
     const { server, path, shared, what, before, after } = change;

@@ -10,10 +10,6 @@ export interface Way {
   saving: string;
 }
 
-export function grouped(count: number): string {
-  return count.toLocaleString("en-US");
-}
-
 /** Rounded down, so that a saving is never overstated and never reads as 100%. */
 export function saving(tokens: number, baseline: number): string {
   if (baseline === 0) return "";

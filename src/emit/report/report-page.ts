@@ -1,6 +1,6 @@
-import { counted, printable } from "../../model/text.js";
+import { counted, grouped, printable } from "../../model/text.js";
 import type { Analysis, ListCost, ServerCosts, ToolCost } from "./analysis.js";
-import { grouped, saving, waysOf, type Way } from "./comparison.js";
+import { saving, waysOf, type Way } from "./comparison.js";
 import { PAGE_SCRIPT } from "./page-script.js";
 import { PAGE_STYLE } from "./page-style.js";
 
@@ -19,7 +19,7 @@ const TOOL_COLUMNS: [keyof ToolCost, string][] = [
 /** One page that needs no network, and whose policy lets no script or style run but its own. */
 export async function reportPage(analysis: Analysis, notes: readonly string[] = []): Promise<string> {
   const { tokenizer, total, servers, tools } = analysis;
-  const sources = `script-src '${await digest(PAGE_SCRIPT)}'; style-src '${await digest(PAGE_STYLE)}'`;
+  const sources = `script-src '${await hashSource(PAGE_SCRIPT)}'; style-src '${await hashSource(PAGE_STYLE)}'`;
   const shown = tools.map((tool) => ({ ...tool, description: printable(tool.description ?? "") }));
   const ways = waysOf(total);
   const most = Math.max(...ways.map(({ tokens }) => tokens));
@@ -120,7 +120,7 @@ function escaped(text: string): string {
 }
 
 /** A hash source of Content Security Policy, section 2.3.1. */
-async function digest(text: string): Promise<string> {
+async function hashSource(text: string): Promise<string> {
   const hash = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
   return `sha256-${btoa(String.fromCharCode(...new Uint8Array(hash)))}`;
 }

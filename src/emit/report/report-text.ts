@@ -1,6 +1,6 @@
-import { oneLine } from "../../model/text.js";
+import { grouped, oneLine } from "../../model/text.js";
 import type { Analysis, ListCost, ServerCosts } from "./analysis.js";
-import { grouped, waysOf } from "./comparison.js";
+import { waysOf } from "./comparison.js";
 
 const HEAVIEST_SHOWN = 10;
 const LIST_HEADINGS = ["TOOLS", "SCHEMA BYTES", "SHARED", "SENT", "MODEL"];

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { unescape } from "node:querystring";
 import { text } from "node:stream/consumers";
-import { isJsonObject, type Json, type JsonObject } from "../../model/json.js";
+import { isJsonObject, objectOr, type Json, type JsonObject } from "../../model/json.js";
 
 /** A request that the mock knows, and its answer. */
 export interface Exchange {
@@ -41,7 +41,7 @@ export async function startMockUpstream(): Promise<MockUpstream> {
     const raw = await text(request);
     const body = /json/.test(request.headers["content-type"] ?? "") && raw ? (JSON.parse(raw) as Json) : undefined;
     const message = path === "" && isJsonObject(body) ? body : {};
-    const params = isJsonObject(message.params) ? message.params : {};
+    const params = objectOr(message.params);
     const answer = (value: Json, status = 200): void =>
       void response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(value));
     const rpc = (outcome: JsonObject): void => answer({ jsonrpc: "2.0", id: message.id ?? null, ...outcome });

@@ -4,7 +4,7 @@ import { parseEnv } from "node:util";
 import { inheritedSecrets } from "../../connect/endpoint-secrets.js";
 import { redact } from "../../connect/redact.js";
 import { isSecretName, looksRandom } from "../../connect/secret-shapes.js";
-import { readText } from "../../tree/drift.js";
+import { textIfThere } from "../../tree/drift.js";
 import { fileDigest } from "../build-project.js";
 import type { Manifest } from "../plan.js";
 
@@ -19,7 +19,7 @@ const OWN_REQUEST =
 
 /** The values that must be in no file and no report: those of `.env`, and the secret ones of the environment. */
 export function secretsAround(dir: string, { setting }: Manifest): string[] {
-  const saved = Object.entries(parseEnv(readText(dir, ".env") ?? "")) as [string, string][];
+  const saved = Object.entries(parseEnv(textIfThere(dir, ".env") ?? "")) as [string, string][];
   const set = Object.keys(setting.variables).map((name): [string, string] => [name, process.env[name] ?? ""]);
   const values = [...saved, ...set].flatMap(([name, value]) =>
     name in setting.addresses || (!isSecretName(name) && value.length < 12) ? [] : value,
@@ -44,7 +44,7 @@ export function audit(dir: string, manifest: Manifest): string[] {
   const secrets = secretsAround(dir, manifest);
   const paths = new Set([...Object.keys(manifest.files), ...textFilesIn(dir)]);
   const faults = [...paths].flatMap((path) => {
-    const text = readText(dir, path) ?? "";
+    const text = textIfThere(dir, path) ?? "";
     // What we wrote ourselves may quote a document's example of a token, and lib/ is where requests are made.
     const isUsers = fileDigest(text) !== manifest.files[path] || path.startsWith("src/workflows/");
     const hasKnownSecret = redact(text, secrets) !== text;
@@ -60,7 +60,7 @@ export function audit(dir: string, manifest: Manifest): string[] {
     });
   });
   const lacking = (path: string, mark: RegExp, fault: string): string[] =>
-    mark.test(readText(dir, path) ?? "") ? [] : [`${path}:1: ${fault}`];
+    mark.test(textIfThere(dir, path) ?? "") ? [] : [`${path}:1: ${fault}`];
   return [
     ...faults,
     ...lacking(

@@ -8,8 +8,6 @@ import { reachedDefinitions } from "../../schema/prune.js";
 import { catalogPaths } from "./catalog-paths.js";
 import { tokenCounter, TOKENIZER, type CountTokens } from "./token-counter.js";
 
-export type { Analysis };
-
 /** A tool's cost, with the names behind the figures that must not be counted twice. */
 interface Measured {
   cost: ToolCost;

@@ -3,15 +3,15 @@ import { asServed, exportedName } from "../../export/plan.js";
 import { writeProject } from "../../export/write-project.js";
 import { ProjectError } from "../../model/errors.js";
 import type { JsonObject } from "../../model/json.js";
-import type { Server } from "../../model/server.js";
-import { counted } from "../../model/text.js";
+import { toolIds, type Server } from "../../model/server.js";
+import { counted, grouped } from "../../model/text.js";
 import { pruneDefinitions } from "../../schema/prune.js";
 import { withUsedTools } from "../../select/filter.js";
 import { servedTools } from "../../serve/tools/served-tools.js";
 import type { SourceContext } from "../../sources/source-reader.js";
 import { tokenCounter, TOKENIZER } from "../analyze/token-counter.js";
 import { variablesOf } from "../server-variables.js";
-import { standingAlone } from "./standing-alone.js";
+import { exportedConnection } from "./exported-connection.js";
 
 export interface ListSize {
   tools: number;
@@ -39,7 +39,7 @@ export async function exportServer(
   compact: boolean,
   context: SourceContext,
 ): Promise<Exported> {
-  const shown = new Set(servers.flatMap(({ name, tools }) => tools.map((tool) => `${name}/${tool.name}`)));
+  const shown = new Set(toolIds(servers));
   if (shown.size === 0)
     throw new ProjectError("usage", "There is no tool to export.", "Check the source and the selection.");
   const needed = withUsedTools(servers, [
@@ -49,7 +49,7 @@ export async function exportServer(
     const own = servers.find(({ name }) => name === server.name)?.tools;
     // The selected tools may have descriptions of their own, from a plan.
     const tools = server.tools.map((tool) => own?.find(({ name }) => name === tool.name) ?? tool);
-    const connection = standingAlone(server, dir, context);
+    const connection = exportedConnection(server, dir, context);
     return pruneDefinitions({
       ...server,
       tools,
@@ -57,9 +57,7 @@ export async function exportServer(
       variables: variablesOf({ ...server, connection }, context),
     });
   });
-  const hidden = needed
-    .flatMap(({ name, tools }) => tools.map((tool) => `${name}/${tool.name}`))
-    .filter((name) => !shown.has(name));
+  const hidden = toolIds(needed).filter((name) => !shown.has(name));
   const project = await buildProject({ name: exportedName(dir), servers: needed, hidden, compact }, context);
   const kept = writeProject(dir, project);
 
@@ -83,7 +81,6 @@ export async function exportServer(
 }
 
 export function savingText({ before, after, tokenizer }: Exported): string {
-  const line = (key: keyof ListSize, noun: string): string =>
-    `${counted(after[key], noun)} of ${counted(before[key], "").replace(/ s?$/, "")}`;
+  const line = (key: keyof ListSize, noun: string): string => `${counted(after[key], noun)} of ${grouped(before[key])}`;
   return `${line("tools", "tool")}, ${line("bytes", "byte")}, ${line("definitions", "definition")}, ${line("tokens", "token")} (${tokenizer})`;
 }

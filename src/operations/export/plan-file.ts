@@ -1,9 +1,10 @@
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { parseJsonc, readText } from "../../connect/config/config-text.js";
 import { mapImports } from "../../export/library-files.js";
 import { ProjectError } from "../../model/errors.js";
 import { isJsonObject, type JsonObject } from "../../model/json.js";
 import { nameTools } from "../../model/names.js";
+import { portablePath } from "../../model/paths.js";
 import type { Server } from "../../model/server.js";
 import { argumentCheck } from "../../schema/argument-check.js";
 import { filterServers } from "../../select/filter.js";
@@ -73,7 +74,7 @@ export async function followProposal(
     })),
   }));
   const folder = join(dirname(context.treeDir), `${PLANNED}-workflows`);
-  const toTree = `${relative(folder, context.treeDir).replaceAll(sep, "/")}/`;
+  const toTree = `${portablePath(folder, context.treeDir)}/`;
   const unsaved = new Map(
     workflows.map(({ name, code }) => [
       join(folder, `${name}.ts`),
@@ -86,7 +87,7 @@ export async function followProposal(
     throw new ProjectError("bad-input", message);
   };
   const { server } = await loadServer(
-    { kind: "workflows", folder: PLANNED, location: relative(context.treeDir, folder).replaceAll(sep, "/") },
+    { kind: "workflows", folder: PLANNED, location: portablePath(context.treeDir, folder) },
     "the plan",
     {
       ...context,

@@ -7,7 +7,7 @@ import { holdsSecret, secretsAround } from "../../export/verify/audit.js";
 import { verifyProject, type Stage, type Verification } from "../../export/verify/verify.js";
 import { readManifest } from "../../export/write-project.js";
 import { messageOf } from "../../model/errors.js";
-import { readText } from "../../tree/drift.js";
+import { textIfThere } from "../../tree/drift.js";
 import { staysInside } from "../../tree/paths.js";
 import { askClaude } from "./claude.js";
 
@@ -52,7 +52,7 @@ async function repair(dir: string, { stage, error }: NonNullable<Verification["f
     ?.map((found) => found.replace(/\.js$/, ".ts"))
     .find(isOurs);
   if (path === undefined) throw new Error("the error names no file under src/");
-  const before = readText(dir, path) ?? "";
+  const before = textIfThere(dir, path) ?? "";
   const secrets = secretsAround(dir, readManifest(dir) as Manifest);
   if (redact(before, secrets) !== before || before.split("\n").some(holdsSecret))
     throw new Error(`${path} may hold a secret, so it is not sent`);

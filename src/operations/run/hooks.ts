@@ -1,5 +1,5 @@
 // Module hooks for a script. They await nothing, so that they serve both `register` and `registerHooks`.
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import {
   createRequire,
   isBuiltin,
@@ -12,6 +12,7 @@ import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { builtFile, SUPPLIED_MODULES } from "../../analysis/installation.js";
 import { aliasesIn, nearestTsconfig } from "../../analysis/nearest-tsconfig.js";
+import { isFile } from "../../connect/disk.js";
 import { jsonModule, transpile } from "./transpile.js";
 
 const TYPESCRIPT = /\.([cm]?ts|tsx)$/;
@@ -91,12 +92,4 @@ function requirableFile(specifier: string, parent: string): string | undefined {
 
 function readText(path: string): string {
   return new TextDecoder().decode(readFileSync(path));
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { transform } from "sucrase";
 import { importTarget } from "../../connect/user-modules.js";
 import { messageOf, ProjectError } from "../../model/errors.js";
-import { shownPath } from "../../tree/paths.js";
+import { shownPath } from "../../model/paths.js";
 
 const REQUIRE = /\brequire\((['"])(.+?)\1\)/g;
 

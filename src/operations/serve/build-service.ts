@@ -1,16 +1,17 @@
-import { join, relative, resolve, sep } from "node:path";
-import { verifyProject, type Verification } from "../../export/verify/verify.js";
+import { join, resolve } from "node:path";
 import { reportText } from "../../emit/report/report-text.js";
+import { verifyProject, type Verification } from "../../export/verify/verify.js";
 import { ProjectError } from "../../model/errors.js";
 import type { JsonObject } from "../../model/json.js";
 import { DEFAULT_OUTPUT } from "../../model/output.js";
+import { isInside, portablePath } from "../../model/paths.js";
+import type { FoundTool } from "../../model/server.js";
 import type { Selection, Source } from "../../model/source.js";
 import { summaryOf } from "../../model/tool-entry.js";
-import type { FoundTool } from "../../select/find-tool.js";
 import { overview, toolsAt } from "../../serve/browse.js";
 import { ownTool } from "../../serve/own-tool.js";
 import { textResult, type CallContext, type ServedTool } from "../../serve/service.js";
-import { isInside, realPath } from "../../tree/paths.js";
+import { realPath } from "../../tree/paths.js";
 import { analyzeServers } from "../analyze/analyze.js";
 import { exportServer, savingText } from "../export/export-server.js";
 import { finderOf, searchWith, suggestWith, type Finder } from "../find-tools.js";
@@ -54,7 +55,7 @@ export function buildService(
     throw new ProjectError("usage", `${path} is outside the folder that this server was started in.`);
   };
   const read = async ({ openapi, workflows, intent, tools }: Choice): Promise<ReadServers> => {
-    const fromTree = (path: string): string => relative(context.treeDir, inside(path)).replaceAll(sep, "/");
+    const fromTree = (path: string): string => portablePath(context.treeDir, inside(path));
     const sources: Source[] =
       openapi === undefined ? [...started.sources] : [{ kind: "openapi", location: fromTree(openapi) }];
     if (workflows !== undefined) sources.push({ kind: "workflows", location: fromTree(workflows) });

@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import { ProjectError, type Warn } from "../../model/errors.js";
+import { isInside } from "../../model/paths.js";
 import { ownTool } from "../../serve/own-tool.js";
 import type { ServedTool } from "../../serve/service.js";
-import { isInside, realPath } from "../../tree/paths.js";
+import { realPath } from "../../tree/paths.js";
 import { commandInfo, listCommands } from "../command-info.js";
 
 /** Two tools that say what can be run under these roots. `isServed` is the selection, for a root itself. */

@@ -1,8 +1,9 @@
+import { OPERATION_METHODS } from "../../model/http.js";
 import type { JsonObject } from "../../model/json.js";
 import { DEFAULT_OUTPUT, type Files } from "../../model/output.js";
 import { routeOf, type Server } from "../../model/server.js";
 import type { Source } from "../../model/source.js";
-import { mergeDocuments, METHODS, objectAt } from "../../serve/explore/merge-documents.js";
+import { mergeDocuments, objectAt } from "../../serve/explore/merge-documents.js";
 import { openApiResources, type OutputFormat } from "../../serve/explore/openapi-resources.js";
 import { joinResources, treeResources } from "../../serve/explore/tree-resources.js";
 import type { Resources } from "../../serve/service.js";
@@ -46,9 +47,9 @@ function withOnly(servers: readonly Server[], document: JsonObject): JsonObject 
   );
   const paths = Object.entries(objectAt(document, "paths")).flatMap(([path, item]) => {
     const kept = Object.entries(objectAt(item)).filter(
-      ([key]) => !METHODS.includes(key) || routes.has(`${key.toUpperCase()} ${path}`),
+      ([key]) => !OPERATION_METHODS.includes(key) || routes.has(`${key.toUpperCase()} ${path}`),
     );
-    return kept.some(([key]) => METHODS.includes(key)) ? [[path, Object.fromEntries(kept)]] : [];
+    return kept.some(([key]) => OPERATION_METHODS.includes(key)) ? [[path, Object.fromEntries(kept)]] : [];
   });
   return { ...document, paths: Object.fromEntries(paths) };
 }

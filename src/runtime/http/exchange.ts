@@ -1,9 +1,10 @@
 import { request as requestHttp, type ClientRequest, type IncomingMessage } from "node:http";
 import { request as requestHttps } from "node:https";
 import { pipeline } from "node:stream/promises";
-import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { brotliDecompress, inflateRaw, unzip } from "node:zlib";
+import { noticeDeadSockets, readAtMost } from "../../connect/http-stream.js";
+import { LONGEST_TIMER_MS } from "../../connect/mcp/time-limits.js";
 import { messageOf, ProjectError, systemCodeOf } from "../../model/errors.js";
 import type { HttpRequest, HttpResponse } from "./message.js";
 import { withQueryKeys } from "./url.js";
@@ -17,8 +18,6 @@ export interface ExchangeLimits {
 }
 
 const IDEMPOTENT_METHODS = new Set(["GET", "HEAD", "OPTIONS", "TRACE", "PUT", "DELETE", "QUERY"]);
-const LONG_PAUSE_MS = 1000;
-let lastSent = performance.now();
 
 export function isRepeatable({ method, headers }: HttpRequest): boolean {
   return IDEMPOTENT_METHODS.has(method) || Boolean(headers["idempotency-key"]);
@@ -29,9 +28,7 @@ export function isRepeatable({ method, headers }: HttpRequest): boolean {
  * GET and some ports. No socket keeps the process alive, so the caller must, with a timer.
  */
 export async function exchange(request: HttpRequest, limits: ExchangeLimits): Promise<HttpResponse> {
-  // After synchronous work, such as `execSync`, a pooled socket may be dead without Node having noticed yet.
-  if (performance.now() - lastSent > LONG_PAUSE_MS) for (let turn = 0; turn < 2; turn++) await sleep(1);
-  lastSent = performance.now();
+  await noticeDeadSockets();
   const { signal } = limits;
   signal.throwIfAborted();
 
@@ -86,7 +83,7 @@ function watchConnection(outgoing: ClientRequest, url: URL, timeoutMs: number): 
     isConnected = outgoing.reusedSocket;
     if (isConnected) return;
     const giveUp = (): void => void outgoing.destroy(new Error(`no connection within ${timeoutMs / 1000} s`));
-    const timer = setTimeout(giveUp, Math.min(timeoutMs, 2 ** 31 - 1)).unref();
+    const timer = setTimeout(giveUp, Math.min(timeoutMs, LONGEST_TIMER_MS)).unref();
     outgoing.on("close", () => clearTimeout(timer));
     socket.once(url.protocol === "https:" ? "secureConnect" : "connect", () => {
       isConnected = true;
@@ -106,17 +103,11 @@ async function* chunksOf(body: Blob, { onActivity }: ExchangeLimits): AsyncGener
 async function readResponse(incoming: IncomingMessage, limits: ExchangeLimits): Promise<HttpResponse> {
   const { maxBytes, onActivity } = limits;
   onActivity?.();
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of incoming as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > maxBytes) throw tooLarge(maxBytes);
-    onActivity?.();
-    chunks.push(chunk);
-  }
+  let bytes = await readAtMost(incoming, maxBytes, onActivity);
+  if (!bytes) throw tooLarge(maxBytes);
   const fields = Object.entries(incoming.headers).map(([name, value]) => [name, [value].flat().join(", ")]);
   const headers = Object.fromEntries(fields) as Record<string, string>;
-  let bytes: Buffer = Buffer.concat(chunks);
-  const codings = size === 0 ? [] : (headers["content-encoding"]?.toLowerCase().split(",") ?? []);
+  const codings = bytes.length === 0 ? [] : (headers["content-encoding"]?.toLowerCase().split(",") ?? []);
   for (const coding of codings.reverse()) bytes = await decompress(bytes, coding.trim(), maxBytes);
   return { status: incoming.statusCode ?? 500, headers, bytes };
 }

@@ -1,4 +1,5 @@
 import { ProjectError } from "../../model/errors.js";
+import { isHeaderName } from "../../model/http.js";
 
 export type Pair = [name: string, value: string];
 
@@ -23,8 +24,7 @@ export interface HttpResponse {
   strayedTo?: string | undefined;
 }
 
-// RFC 9110, sections 5.1 and 5.5.
-const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+// RFC 9110, section 5.5.
 const FIELD_VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
 
 /** A fault in a call's arguments, found before anything is sent. */
@@ -34,7 +34,7 @@ export function badArgument(reason: string, mend: string): ProjectError {
 
 /** Messages never quote the value, which may be a secret. */
 export function setHeader(headers: Record<string, string>, name: string, value: string): void {
-  if (!TOKEN.test(name)) {
+  if (!isHeaderName(name)) {
     throw badArgument(`HTTP does not allow a header named ${JSON.stringify(name)}.`, "Mend the API's description.");
   }
   if (!FIELD_VALUE.test(value)) {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProjectError } from "../../model/errors.js";
+import { REDIRECT_STATUSES } from "../../model/http.js";
 import { LIMITS } from "../../model/limits.js";
 import { exchange, isRepeatable, type ExchangeLimits } from "./exchange.js";
 import type { HttpRequest, HttpResponse } from "./message.js";
@@ -12,7 +13,6 @@ export interface SendOptions extends ExchangeLimits {
   staysInOrigin?: boolean;
 }
 
-const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 /** Any other header may be a credential, whatever its name. */
 const HARMLESS_HEADER = /^(accept(-encoding|-language)?|content-(type|encoding|language)|range|user-agent)$/;
 
@@ -62,7 +62,7 @@ export function retryDelay(
 }
 
 function redirectTarget({ url }: HttpRequest, { status, headers: { location } }: HttpResponse): URL | undefined {
-  if (!REDIRECTS.has(status) || location === undefined) return undefined;
+  if (!REDIRECT_STATUSES.has(status) || location === undefined) return undefined;
   // Node reads a header as Latin-1, and servers write this one in UTF-8.
   const reference = Buffer.from(location, "latin1").toString();
   if (!URL.canParse(reference, url)) return undefined;

@@ -1,6 +1,6 @@
 import { RpcError, type Session } from "../../connect/mcp/session-types.js";
 import { unlessAborted } from "../../connect/mcp/time-limits.js";
-import { redact } from "../../connect/redact.js";
+import { redact, redactWithin } from "../../connect/redact.js";
 import { resolveTarget } from "../../connect/resolve-target.js";
 import type { McpConnection } from "../../model/connection.js";
 import { messageOf, ProjectError } from "../../model/errors.js";
@@ -120,13 +120,6 @@ export class McpChannel implements Channel {
       env: surroundings.env,
     });
   }
-}
-
-function redactWithin(answer: JsonObject, secrets: readonly string[]): JsonObject {
-  const text = JSON.stringify(answer, (_, value: unknown) =>
-    typeof value === "string" ? redact(value, secrets) : value,
-  );
-  return JSON.parse(text) as JsonObject;
 }
 
 /** Asked only after a failure, so that a sound call is not serialised twice. */

@@ -1,8 +1,9 @@
 import { applyEdits, modify, parse, printParseErrorCode, type ParseError } from "jsonc-parser";
 import { ProjectError } from "../../model/errors.js";
-import { isJsonObject, nestsDeeperThan, type Json, type JsonObject } from "../../model/json.js";
+import { isJsonObject, nestsDeeperThan, objectOr, type Json, type JsonObject } from "../../model/json.js";
 import { LIMITS } from "../../model/limits.js";
 import { OBSERVED_TYPES, SHAPES_VERSION, type Observed, type Shapes, type ToolShape } from "../../model/shapes.js";
+import { positionIn } from "../../model/text.js";
 
 export const EMPTY_SHAPES_TEXT = `{\n  "shapesVersion": ${SHAPES_VERSION},\n  "servers": {}\n}\n`;
 
@@ -20,13 +21,9 @@ export function parseShapes(text: string, path: string): Shapes {
     throw fault("nests too deeply");
   }
   const [error] = errors;
-  if (error) {
-    const lines = text.slice(0, error.offset).split("\n");
-    throw fault(
-      `has a syntax error at line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}: ${printParseErrorCode(error.error)}`,
-    );
-  }
-  const { shapesVersion, servers } = isJsonObject(root) ? root : {};
+  if (error)
+    throw fault(`has a syntax error at ${positionIn(text, error.offset)}: ${printParseErrorCode(error.error)}`);
+  const { shapesVersion, servers } = objectOr(root);
   if (typeof shapesVersion === "number" && shapesVersion > SHAPES_VERSION) {
     throw fault(
       `was written by a newer mcp-project (format ${shapesVersion}; this one reads ${SHAPES_VERSION})`,

@@ -1,8 +1,8 @@
 import { messageOf, ProjectError } from "../../model/errors.js";
-import type { Server } from "../../model/server.js";
+import type { FoundTool, Server } from "../../model/server.js";
 import { shorten } from "../../model/text.js";
 import { summaryOf } from "../../model/tool-entry.js";
-import { findTool, type FoundTool } from "../../select/find-tool.js";
+import { findTool } from "../../select/find-tool.js";
 import { overview, toolsAt } from "../browse.js";
 import { ownTool } from "../own-tool.js";
 import type { ServedTool } from "../service.js";

@@ -2,6 +2,7 @@ import { signatureOf } from "../../emit/code/signature.js";
 import { ProjectError } from "../../model/errors.js";
 import type { ExecuteResult } from "../../model/executor.js";
 import { isJsonObject } from "../../model/json.js";
+import type { FoundTool } from "../../model/server.js";
 import { shorten } from "../../model/text.js";
 import type { Gateway } from "../../runtime/gateway.js";
 import { jsonSafe } from "../../runtime/http/json-safe.js";
@@ -9,7 +10,6 @@ import type { ExecuteOptions, SandboxExecutor } from "../../sandbox/executor.js"
 import { unlistedKey } from "../../schema/for-hosts.js";
 import { selfContained } from "../../schema/prune.js";
 import { qualifiedNames } from "../../select/filter.js";
-import type { FoundTool } from "../../select/find-tool.js";
 import { didYouMean } from "../../select/nearest.js";
 import type { CallContext } from "../service.js";
 import type { Toolbox } from "../toolbox.js";

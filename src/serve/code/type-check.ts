@@ -2,8 +2,7 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import type { SnippetFault } from "../../analysis/snippet-checker.js";
 import { messageOf, ProjectError } from "../../model/errors.js";
-import { toolFile, type Server } from "../../model/server.js";
-import type { FoundTool } from "../../select/find-tool.js";
+import { toolFile, type FoundTool, type Server } from "../../model/server.js";
 
 const TIMEOUT_MS = 30_000;
 const HEAP_MB = 512;

@@ -1,14 +1,14 @@
 import { unescape } from "node:querystring";
-import { isJsonObject, type Json, type JsonObject } from "../../model/json.js";
-
-export const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
+import { OPERATION_METHODS } from "../../model/http.js";
+import { isJsonObject, objectOr, type Json, type JsonObject } from "../../model/json.js";
+import { unescapeKey } from "../../schema/pointer-keys.js";
 
 export function objectAt(value: Json | undefined, ...keys: string[]): JsonObject {
   const found = keys.reduce(
     (outer, key) => (isJsonObject(outer) && Object.hasOwn(outer, key) ? outer[key] : undefined),
     value,
   );
-  return isJsonObject(found) ? found : {};
+  return objectOr(found);
 }
 
 export const pathUri = (path: string): string => `openapi://paths/${encodeURIComponent(path.replace(/^\//, ""))}`;
@@ -45,13 +45,13 @@ function withUris(value: Json, nameOf: (type: string, name: string) => string): 
     const [field = "", first, second, ...rest] = pointer
       .split("/")
       .slice(1)
-      .map((step) => unescape(step).replaceAll("~1", "/").replaceAll("~0", "~"));
+      .map((step) => unescapeKey(unescape(step)));
     const within = (steps: (string | undefined)[]): string =>
       steps.flatMap((step) => step ?? []).reduce((all, step) => `${all || "#"}/${encodeURIComponent(step)}`, "");
     if (field === "components" && first && second)
       return `openapi://components/${first}/${encodeURIComponent(nameOf(first, second))}${within(rest)}`;
     if (field === "paths" && first)
-      return METHODS.includes(second ?? "")
+      return OPERATION_METHODS.includes(second ?? "")
         ? `${pathUri(first)}/${second}${within(rest)}`
         : pathUri(first) + within([second, ...rest]);
     return `openapi://${encodeURIComponent(field)}${within([first, second, ...rest])}`;

@@ -1,11 +1,12 @@
 import { unescape } from "node:querystring";
 import { stringify } from "yaml";
 import { ProjectError } from "../../model/errors.js";
+import { OPERATION_METHODS } from "../../model/http.js";
 import type { Json, JsonObject } from "../../model/json.js";
 import { oneLine, summarise } from "../../model/text.js";
 import { didYouMean } from "../../select/nearest.js";
 import type { Resources, ResourceText } from "../service.js";
-import { METHODS, objectAt, pathUri } from "./merge-documents.js";
+import { objectAt, pathUri } from "./merge-documents.js";
 
 export const OUTPUT_FORMATS = ["json", "yaml", "json-minified"] as const;
 export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
@@ -103,7 +104,7 @@ export function openApiResources(load: () => Promise<JsonObject>, format: Output
       if (variable === "path")
         return Object.keys(objectAt(document, "paths")).map((key) => pathUri(key).slice("openapi://paths/".length));
       if (variable === "method")
-        return path ? methodsOf(objectAt(document, "paths", unescape(path).replace(/^\/?/, "/"))) : METHODS;
+        return path ? methodsOf(objectAt(document, "paths", unescape(path).replace(/^\/?/, "/"))) : OPERATION_METHODS;
       const types = Object.keys(objectAt(document, "components"));
       return variable === "type"
         ? types
@@ -113,7 +114,7 @@ export function openApiResources(load: () => Promise<JsonObject>, format: Output
 }
 
 function methodsOf(item: Json | undefined): string[] {
-  return Object.keys(objectAt(item)).filter((key) => METHODS.includes(key));
+  return Object.keys(objectAt(item)).filter((key) => OPERATION_METHODS.includes(key));
 }
 
 /** A path's own parameters belong to each of its operations, and no resource would show them otherwise. */

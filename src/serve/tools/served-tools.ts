@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject } from "../../model/json.js";
-import type { Server, Tool } from "../../model/server.js";
+import { everyTool, type Server, type Tool } from "../../model/server.js";
 import { summaryOf } from "../../model/tool-entry.js";
 import type { ContentBlock, WholeResult } from "../../runtime/call-options.js";
 import type { Gateway } from "../../runtime/gateway.js";
@@ -10,7 +10,7 @@ import { hostNames } from "./host-names.js";
 
 /** Each tool under a name and a schema that hosts accept, passing its calls to the gateway. */
 export function servedTools(servers: readonly Server[], gateway: Pick<Gateway, "call">, compact = false): ServedTool[] {
-  const all = servers.flatMap((server) => server.tools.map((tool) => ({ server, tool })));
+  const all = everyTool(servers);
   const names = hostNames(
     all.map(({ server, tool }) => ({ name: isNamedByRoute(tool) ? tool.function : tool.name, prefix: server.name })),
     /[^\w-]/gu,

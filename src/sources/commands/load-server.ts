@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { REDACTED } from "../../connect/redact.js";
 import { maskArguments } from "../../connect/secrets.js";
 import type { SourceTool } from "../../model/server.js";
 import type { LoadLocated } from "../located-source.js";
@@ -12,7 +13,7 @@ export const loadServer: LoadLocated = async ({ location, folder: name = "" }, _
   for (const path of files) context.watcher?.file(path);
   const tools = commands.map(({ name: own, group, description, version: _version, ...binding }): SourceTool => ({
     name: own,
-    description: withoutSecrets(description),
+    description: maskScript(description),
     input: { type: "object" },
     tags: [group],
     binding: { kind: "command", ...binding },
@@ -21,6 +22,6 @@ export const loadServer: LoadLocated = async ({ location, folder: name = "" }, _
 };
 
 /** A script's text may set a token. */
-export function withoutSecrets(script: string): string {
-  return maskArguments(script.split(" "), () => "***").join(" ");
+export function maskScript(script: string): string {
+  return maskArguments(script.split(" "), () => REDACTED).join(" ");
 }

@@ -1,10 +1,11 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { dirname, join, posix, relative, sep } from "node:path";
+import { dirname, join, posix } from "node:path";
 import { parse as parseYaml } from "yaml";
-import { parseJsonc, readText, shownPath } from "../../connect/config/config-text.js";
+import { parseJsonc, readText } from "../../connect/config/config-text.js";
 import type { CommandBinding } from "../../model/connection.js";
 import { messageOf, ProjectError, type Warn } from "../../model/errors.js";
-import { compareText, isJsonObject, type Json, type JsonObject } from "../../model/json.js";
+import { compareText, objectOr, type Json, type JsonObject } from "../../model/json.js";
+import { portablePath, shownPath } from "../../model/paths.js";
 
 /** Something that can be run in a workspace. */
 export interface Command extends Omit<CommandBinding, "kind"> {
@@ -31,7 +32,6 @@ const LOCK_FILES = {
 };
 const MOST_FOLDER_DEPTH = 6;
 
-const objectOr = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
 const textOr = (value: Json | undefined): string | undefined => (typeof value === "string" ? value : undefined);
 
 /** Reads manifests, and runs nothing. */
@@ -129,7 +129,7 @@ function installedAt(root: string, cwd: string, dependency: string): string | un
   // A package of a monorepo may have its dependencies in any folder above it.
   for (let folder = join(root, cwd); ; folder = dirname(folder)) {
     const home = join(folder, "node_modules", dependency);
-    if (existsSync(join(home, "package.json"))) return relative(root, home).replaceAll(sep, "/");
+    if (existsSync(join(home, "package.json"))) return portablePath(root, home);
     if (folder === dirname(folder)) return undefined;
   }
 }

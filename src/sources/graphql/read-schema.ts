@@ -14,14 +14,14 @@ import {
   type IntrospectionQuery,
 } from "graphql";
 import { readText } from "../../connect/config/config-text.js";
+import { readAtMost } from "../../connect/http-stream.js";
 import { redact } from "../../connect/redact.js";
 import { urlEndpoint } from "../../connect/url-endpoint.js";
 import { messageOf, ProjectError, systemCodeOf } from "../../model/errors.js";
 import { isJsonObject } from "../../model/json.js";
 import { LIMITS } from "../../model/limits.js";
-import type { LocatedSource } from "../../model/source.js";
+import { isFetched, type LocatedSource } from "../../model/source.js";
 import { oneLine, shorten } from "../../model/text.js";
-import { isFetched } from "../located-source.js";
 import type { SourceContext } from "../source-reader.js";
 
 /** From SDL, saved introspection or a live endpoint. Real schemas break small rules, so none is validated. */
@@ -80,13 +80,9 @@ async function introspect(
       signal,
       redirect: "manual",
     });
-    const chunks: Uint8Array[] = [];
-    let size = 0;
-    for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-      if ((size += chunk.length) > LIMITS.documentBytes) throw tooLarge(label);
-      chunks.push(chunk);
-    }
-    return { status: response.status, text: redact(new TextDecoder().decode(Buffer.concat(chunks)), secrets) };
+    const bytes = await readAtMost(response.body, LIMITS.documentBytes);
+    if (!bytes) throw tooLarge(label);
+    return { status: response.status, text: redact(new TextDecoder().decode(bytes), secrets) };
   };
   let last = { status: 0, text: "" };
   // An older server refuses the newer questions.

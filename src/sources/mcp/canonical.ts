@@ -1,4 +1,4 @@
-import { compareText, isJsonObject, type Json, type JsonObject } from "../../model/json.js";
+import { compareText, isJsonObject, mapSorted, type Json, type JsonObject } from "../../model/json.js";
 
 /** How the text of a definition is made fit for the tree. */
 export interface TextCleaner {
@@ -20,14 +20,6 @@ const NAME_MAPS = new Set([
 const SAMPLES = new Set(["default", "example", "examples"]);
 /** Keywords whose text decides what a legal call is, or what a reference finds. */
 const EXACT = new Set(["enum", "const", "pattern", "$ref", "$dynamicRef", "$id", "$anchor", "$dynamicAnchor"]);
-
-function mapSorted(object: JsonObject, change: (value: Json, key: string) => Json | undefined): JsonObject {
-  const entries = Object.entries(object)
-    .filter(([, value]) => value !== undefined)
-    .sort(([a], [b]) => compareText(a, b))
-    .map(([key, value]) => [key, change(value, key)]);
-  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
-}
 
 /** A copy of plain data with sorted keys and changed strings. */
 export function canonicalData(value: Json, change: (text: string) => string): Json {

@@ -1,7 +1,7 @@
-import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
-import { escapeRegExp } from "../../connect/redact.js";
+import { behindLinks } from "../../connect/disk.js";
+import { escapeRegExp } from "../../model/text.js";
 
 /** An absolute folder of this machine, and the text that stands for it. */
 export type Stand = readonly [folder: string | undefined, placeholder: string];
@@ -9,15 +9,6 @@ export type Stand = readonly [folder: string | undefined, placeholder: string];
 const NAME_CHARACTER = String.raw`[\p{L}\p{N}_~-]`;
 const SEGMENT_START = String.raw`(?:(?<!${NAME_CHARACTER}|[./\\}])|(?<=:\/\/|:\/\/\/(?=[A-Za-z]:)))`;
 const SEGMENT_END = String.raw`(?!\.?${NAME_CHARACTER})`;
-
-/** The folder behind any symbolic links, or the path itself if there is no such folder. */
-export function realFolder(folder: string): string {
-  try {
-    return realpathSync(folder);
-  } catch {
-    return folder;
-  }
-}
 
 /**
  * Replaces each folder, as whole path segments, with its placeholder. The deepest folder wins, then the first.
@@ -28,7 +19,7 @@ export function pathReplacer(stands: Stand[], spellings = (folder: string) => [f
   for (const [folder, placeholder] of stands.toReversed()) {
     // The root opens every path, and tells nothing of the machine.
     if (!folder || dirname(folder) === folder) continue;
-    const forms = [folder.replace(/[\\/]+$/, ""), realFolder(folder)].flatMap(spellings);
+    const forms = [folder.replace(/[\\/]+$/, ""), behindLinks(folder)].flatMap(spellings);
     for (const form of forms) placeholders.set(form, placeholder);
   }
   if (placeholders.size === 0) return (text) => text;

@@ -1,4 +1,11 @@
-import { isJsonObject, nestsDeeperThan, type Json, type JsonObject, type JsonSchema } from "../../model/json.js";
+import {
+  isJsonObject,
+  nestsDeeperThan,
+  objectOr,
+  type Json,
+  type JsonObject,
+  type JsonSchema,
+} from "../../model/json.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Hints, SourceTool } from "../../model/server.js";
 import { canonicalData, canonicalSchema, type TextCleaner } from "./canonical.js";
@@ -36,7 +43,7 @@ export function parseTool(raw: unknown, text: TextCleaner): ParsedTool | undefin
     faults.push(`metadata that nests deeper than ${LIMITS.schemaDepth} levels is left out`);
   }
   const extra = canonicalData(Object.fromEntries(shallow), text.clean) as JsonObject;
-  const annotations = isJsonObject(rest.annotations) ? rest.annotations : {};
+  const annotations = objectOr(rest.annotations);
   const shownTitle = prose(title, "title") ?? prose(annotations.title, "title");
   const shownDescription = prose(description, "description");
   const input = schema(inputSchema, "inputSchema") ?? { type: "object" };

@@ -1,16 +1,17 @@
 import { resolve } from "node:path";
 import { parseCommand } from "../../connect/command-line.js";
+import { behindLinks } from "../../connect/disk.js";
 import type { Surroundings } from "../../connect/endpoint.js";
 import { maskTarget, textsOf, variableMask, type DirectTarget } from "../../connect/secrets.js";
 import { homeFolder } from "../../connect/variables.js";
-import { pathReplacer, realFolder } from "./machine-paths.js";
+import { pathReplacer } from "./machine-paths.js";
 
 /** A typed target with this machine's folders as placeholders. It still holds its secrets. */
 export function portableTarget(target: DirectTarget, { treeDir, env }: Surroundings): DirectTarget {
   if (target.via === "url") return target;
   const workspace = resolve(treeDir, target.cwd);
   // A shell expands $PWD to the path that the user took, through any symbolic link.
-  const shellFolder = env.PWD && realFolder(env.PWD) === realFolder(workspace) ? env.PWD : undefined;
+  const shellFolder = env.PWD && behindLinks(env.PWD) === behindLinks(workspace) ? env.PWD : undefined;
   const replace = pathReplacer([
     [workspace, "${workspaceFolder}"],
     [shellFolder, "${workspaceFolder}"],

@@ -13,6 +13,7 @@ import type { McpConnection, McpTarget } from "../../model/connection.js";
 import { ProjectError } from "../../model/errors.js";
 import { foldCase, folderName, shortHash } from "../../model/names.js";
 import type { McpSource } from "../../model/source.js";
+import { tally } from "../../model/tally.js";
 import type { LoadedServer, PendingServer, SourceContext, SourceReader } from "../source-reader.js";
 import { describeServer, ownFolderName } from "./describe.js";
 import { portableTarget, recordTarget } from "./portable-target.js";
@@ -90,9 +91,8 @@ function configServers(source: McpSource, path: string, context: SourceContext):
 
 /** Of the entries that want one folder, the one already spelled like it in lower case keeps it. */
 function entryFolders(entries: string[]): Map<string, string> {
-  const rivals = new Map<string, number>();
   const wish = (entry: string): string => foldCase(folderName(entry));
-  for (const entry of entries) rivals.set(wish(entry), (rivals.get(wish(entry)) ?? 0) + 1);
+  const rivals = tally(entries.map(wish));
   const folderOf = (entry: string): string =>
     rivals.get(wish(entry)) === 1 || entry === wish(entry)
       ? folderName(entry)

@@ -1,5 +1,5 @@
 import { ts } from "ts-morph";
-import { isJsonObject, type Json, type JsonObject } from "../../model/json.js";
+import { isJsonObject, listOr, objectOr, type Json, type JsonObject } from "../../model/json.js";
 import { walk, type Code } from "./code.js";
 
 const MOST_DEPTH = 40;
@@ -80,13 +80,13 @@ export class DeclaredSchemas {
   ): JsonObject {
     const name = (ts.isPropertyAccessExpression(callee) ? callee.name : callee).getText().toLowerCase();
     const [first, second] = given.map(inner);
-    const objectOr = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
+
     if (ts.isPropertyAccessExpression(callee) && this.isBuilt(callee.expression))
       return refined(objectOr(inner(callee.expression)), name, first);
     // TypeBox takes keywords as its last argument. Zod takes messages there.
     const keywords = (value: Json | undefined): JsonObject =>
       /typebox/.test(this.#code.packageOf(callee) ?? "") ? objectOr(value) : {};
-    const members = Array.isArray(first) ? first : Array.isArray(second) ? second : [];
+    const members = Array.isArray(first) ? first : listOr(second);
     if (PRIMITIVES.test(name) || name === "int") return { type: name === "int" ? "integer" : name, ...keywords(first) };
     if (FORMATS[name]) return { type: "string", format: FORMATS[name] };
     if (/^(strict|loose)?object$/.test(name)) return { ...objectWith(objectOr(first)), ...keywords(second) };
@@ -104,7 +104,7 @@ function withoutMark({ [OPTIONAL]: _mark, ...schema }: JsonObject): JsonObject {
 }
 
 function objectWith(shape: JsonObject): JsonObject {
-  const entries = Object.entries(shape).map(([key, value]) => [key, isJsonObject(value) ? value : {}] as const);
+  const entries = Object.entries(shape).map(([key, value]) => [key, objectOr(value)] as const);
   const required = entries.flatMap(([key, value]) => (value[OPTIONAL] ? [] : key));
   return {
     type: "object",
@@ -116,11 +116,11 @@ function objectWith(shape: JsonObject): JsonObject {
 /** One of Zod's chained methods. Those that no type can show change nothing. */
 function refined(schema: JsonObject, method: string, argument: Json | undefined): JsonObject {
   const { properties, required = [], type } = schema;
-  const own = Object.entries(isJsonObject(properties) ? properties : {});
+  const own = Object.entries(objectOr(properties));
   const shape = Object.fromEntries(
     own.map(([key, value]) => [key, { ...(value as JsonObject), [OPTIONAL]: !(required as Json[]).includes(key) }]),
   );
-  const given = isJsonObject(argument) ? argument : {};
+  const given = objectOr(argument);
   const bound = (side: string): JsonObject =>
     typeof argument === "number"
       ? { [side + (type === "string" ? "Length" : type === "array" ? "Items" : "imum")]: argument }

@@ -1,17 +1,18 @@
-import { basename, dirname, relative, resolve, sep } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { ts } from "ts-morph";
 import { lineOf, ModuleGraph } from "../../analysis/module-graph.js";
 import { ProjectError } from "../../model/errors.js";
 import type { HttpConnection } from "../../model/http.js";
 import { isJsonObject, type JsonObject } from "../../model/json.js";
 import { shortFolderName } from "../../model/names.js";
+import { portablePath } from "../../model/paths.js";
 import { routeOf } from "../../model/server.js";
 import { checkOptions, listVariables, recordedSource, type LoadLocated } from "../located-source.js";
 import { describeApi } from "../openapi/tools/describe-api.js";
 import { Code } from "./code.js";
 import { DeclaredSchemas } from "./declared-schemas.js";
 import { findRoutes, type FoundRoute } from "./find-routes.js";
-import { DECLARED, handlerOf, READ, shapesOf, type Shapes } from "./route-shapes.js";
+import { DECLARED, handlerOf, READ, shapesOf, type RouteShapes } from "./route-shapes.js";
 
 const NOT_THE_APP = /(^|\/)(tests?|__tests__|dist|build|coverage)\/|\.(test|spec|d|min)\.[cm]?[jt]sx?$/;
 /** Its prefix may be missing. */
@@ -28,11 +29,11 @@ const ANY_QUERY = {
 export const loadServer: LoadLocated = async (typed, label, context) => {
   checkOptions(typed, label);
   const folder = resolve(context.treeDir, typed.location);
-  const pathOf = (file: string): string => relative(folder, file).replaceAll(sep, "/");
+  const pathOf = (file: string): string => portablePath(folder, file);
   const graph = new ModuleGraph(folder, (path) => NOT_THE_APP.test(pathOf(path)), true);
   const own = /^(src|app|lib|routes)$/.test(basename(folder)) ? dirname(folder) : folder;
   const name = typed.folder ?? shortFolderName(basename(own));
-  const provenanceOf = (file: string): string => relative(own, file).replaceAll(sep, "/");
+  const provenanceOf = (file: string): string => portablePath(own, file);
   const report = (node: ts.Node, fault: string): void =>
     context.warn(`${name}: ${provenanceOf(node.getSourceFile().fileName)}:${lineOf(node)}: ${fault}.`);
   for (const file of graph.files) {
@@ -46,7 +47,7 @@ export const loadServer: LoadLocated = async (typed, label, context) => {
 
   const code = new Code(graph);
   const declared = new DeclaredSchemas(code);
-  const found = new Map<string, { route: FoundRoute; shapes: Shapes }>();
+  const found = new Map<string, { route: FoundRoute; shapes: RouteShapes }>();
   const paths = new Map<string, JsonObject>();
   for (const route of findRoutes(code, report)) {
     const { method, path } = route;
@@ -70,7 +71,7 @@ export const loadServer: LoadLocated = async (typed, label, context) => {
   for (const tool of server.tools) {
     const { route, shapes } = found.get(Object.values(routeOf(tool) ?? {}).join(" ")) as {
       route: FoundRoute;
-      shapes: Shapes;
+      shapes: RouteShapes;
     };
     const isUnread = !handlerOf(route.parts, code) && Object.keys(shapes).length === 0;
     const confidence =
@@ -84,7 +85,7 @@ export const loadServer: LoadLocated = async (typed, label, context) => {
   return { server, secrets };
 };
 
-function operationOf(route: FoundRoute, { params, query, body, result }: Shapes, code: Code): JsonObject {
+function operationOf(route: FoundRoute, { params, query, body, result }: RouteShapes, code: Code): JsonObject {
   const propertiesOf = (schema: JsonObject | undefined): JsonObject =>
     isJsonObject(schema?.properties) ? schema.properties : {};
   const inPath = [...route.path.matchAll(/\{(\w+)\}/g)].map(([, name = ""]) => ({

@@ -13,7 +13,7 @@ export const DECLARED = 1;
 const TYPED = 0.9;
 export const READ = 0.6;
 
-export type Shapes = Partial<Record<Part, { schema: JsonObject; confidence: number }>>;
+export type RouteShapes = Partial<Record<Part, { schema: JsonObject; confidence: number }>>;
 
 const REQUEST_PARTS = ["params", "query", "body"] as const;
 const FASTIFY_GENERICS: Record<string, Part> = {
@@ -25,8 +25,8 @@ const FASTIFY_GENERICS: Record<string, Part> = {
 const EXPRESS_GENERICS: Part[] = ["params", "result", "body", "query"];
 
 /** What a route takes and gives: from its declared schemas, then from its types, then from what its handler reads. */
-export function shapesOf({ call, parts }: FoundRoute, code: Code, declared: DeclaredSchemas): Shapes {
-  const shapes: Shapes = {};
+export function shapesOf({ call, parts }: FoundRoute, code: Code, declared: DeclaredSchemas): RouteShapes {
+  const shapes: RouteShapes = {};
   const offer = (part: Part | undefined, schema: JsonObject | undefined, confidence: number): void => {
     const isTelling =
       schema &&

@@ -1,6 +1,6 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import { ts } from "ts-morph";
-import { isInside } from "../../analysis/module-graph.js";
+import { isInside } from "../../model/paths.js";
 import { isFunction, returnsOf, walk, type Code } from "./code.js";
 
 export const METHODS = ["get", "post", "put", "patch", "delete", "head", "options"];

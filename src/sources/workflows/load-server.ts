@@ -1,10 +1,11 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { ts } from "ts-morph";
 import { faultsIn } from "../../analysis/check-script.js";
 import { isGenerated, openScriptProject } from "../../analysis/script-project.js";
 import { formatFault } from "../../analysis/type-faults.js";
 import { commentOf, isAbsent, schemaOfType } from "../../analysis/type-schema.js";
+import { isFolder } from "../../connect/disk.js";
 import { ProjectError } from "../../model/errors.js";
 import { compareText, sortKeys, type JsonObject } from "../../model/json.js";
 import { toolFile, type SourceTool } from "../../model/server.js";
@@ -24,9 +25,7 @@ export async function loadServer(
   const { treeDir, watcher, unsaved = new Map<string, string>() } = context;
   const folder = resolve(treeDir, location);
   watcher?.file(folder);
-  const saved = statSync(folder, { throwIfNoEntry: false })?.isDirectory()
-    ? readdirSync(folder).map((file) => join(folder, file))
-    : [];
+  const saved = isFolder(folder) ? readdirSync(folder).map((file) => join(folder, file)) : [];
   const paths = [...saved, ...[...unsaved.keys()].filter((path) => dirname(path) === folder)]
     .filter((path) => /^[^_.].*(?<!\.(d|test|spec))\.m?ts$/.test(basename(path)))
     .sort(compareText);

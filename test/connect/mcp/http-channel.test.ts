@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { expect, test, vi } from "vitest";
+import { urlEndpoint } from "../../../src/connect/url-endpoint.js";
 import { listen } from "../../../fixtures/servers/quirky-http.mjs";
 import { startEverything } from "../../support/real-servers.js";
 import { failureOf, http, open, quirkyHttp, started, textOf } from "./support.js";
@@ -150,19 +151,23 @@ test.each(["http", "sse"])("headers do not follow a redirect to another origin o
   expect(other.requests).toEqual([]);
 });
 
+const endpointOf = (url, headers) =>
+  urlEndpoint({ via: "url", url, headers }, { env: {}, workspaceFolder: "/" }, "shop");
+
 test("headers and a login in the URL follow a redirect within the origin", async () => {
   const server = await quirkyHttp(
     [],
     (request, response) => request.url === "/mcp" && response.writeHead(308, { location: "/mcp/" }).end(),
   );
-  await open(http(server.url.replace("//", "//ann:p%40ss@"), { headers: { "X-Key": "k" } }));
+  await open(endpointOf(server.url.replace("//", "//ann:p%40ss@"), { "X-Key": "k" }));
   for (const { headers } of server.requests)
     expect(headers).toMatchObject({ "x-key": "k", authorization: `Basic ${btoa("ann:p@ss")}` });
 });
 
-test("a header that cannot be sent is named, and its value is not", async () => {
-  const error = await failureOf(open(http((await quirkyHttp()).url, { headers: { "X-Key": "one\ntwo" } })));
-  expect(error).toMatchObject({ code: "bad-input", reason: 'shop: the header "X-Key" cannot be sent.' });
+test("a header that cannot be sent is named, and its value is not", () => {
+  expect(() => endpointOf("http://127.0.0.1/mcp", { "X-Key": "one\ntwo" })).toThrow(
+    /^The header X-Key of shop holds a line break(?![^]*one\ntwo)/,
+  );
 });
 
 test("a refused GET stream is ignored, and closing ends the server's session", async () => {

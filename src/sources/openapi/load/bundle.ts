@@ -1,15 +1,14 @@
 import type { Warn } from "../../../model/errors.js";
-import { isJsonObject, type Json, type JsonObject } from "../../../model/json.js";
-import type { Files, ParsedFile } from "./files.js";
+import { isJsonObject, objectOr, type Json, type JsonObject } from "../../../model/json.js";
+import type { DocumentFiles, ParsedFile } from "./files.js";
 import { Allowance } from "./limits.js";
 import { Locator, ownName, type Target } from "./locate.js";
-import { freeName, objectOr, pointerTo, setOwn, valueAt } from "./pointer.js";
+import { freeName, pointerTo, setOwn, valueAt } from "./pointer.js";
 import { partsOf, sectionsOf, type Kind } from "./structure.js";
 
 export interface BundleOptions {
   isSwagger: boolean;
-  /** Without them no other file is read. */
-  files: Files | undefined;
+  files: DocumentFiles;
   warn: Warn;
 }
 
@@ -36,7 +35,7 @@ class Bundle {
   constructor(main: ParsedFile, { isSwagger, files, warn }: BundleOptions) {
     this.#root = objectOr(structuredClone(main.value));
     this.#main = main;
-    this.#allowance = files?.allowance ?? new Allowance();
+    this.#allowance = files.allowance;
     this.#locator = new Locator(main, files, warn);
     this.#sections = sectionsOf(isSwagger);
   }
@@ -166,5 +165,5 @@ class Bundle {
 }
 
 function identity({ file, keys }: Pick<Target, "file" | "keys">, kind: Kind): string {
-  return JSON.stringify([kind, file.url?.href, keys]);
+  return JSON.stringify([kind, file.url.href, keys]);
 }

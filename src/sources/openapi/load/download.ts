@@ -1,9 +1,9 @@
 import { STATUS_CODES } from "node:http";
-import { ProjectError, messageOf, systemCodeOf } from "../../../model/errors.js";
+import { messageOf, ProjectError, systemCodeOf } from "../../../model/errors.js";
+import { REDIRECT_STATUSES } from "../../../model/http.js";
+import { LIMITS } from "../../../model/limits.js";
 import type { Allowance } from "./limits.js";
 
-const MOST_REDIRECTS = 10;
-const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 const ACCEPT = "application/json, application/yaml;q=0.9, */*;q=0.8";
 
 export interface DownloadOptions {
@@ -42,7 +42,7 @@ async function follow(start: URL, signal: AbortSignal, options: DownloadOptions)
   const { name, headerOrigin, mayLeave, allowance } = options;
   let url = start;
   let isTrusted = true;
-  for (let hop = 0; hop <= MOST_REDIRECTS; hop++) {
+  for (let hop = 0; hop <= LIMITS.httpRedirects; hop++) {
     isTrusted &&= url.origin === headerOrigin;
     const headers = new Headers(isTrusted ? options.headers : {});
     if (!headers.has("accept")) headers.set("accept", ACCEPT);
@@ -59,12 +59,12 @@ async function follow(start: URL, signal: AbortSignal, options: DownloadOptions)
     const { status } = response;
     if (status === 404 || status === 410) return "missing";
     const location = response.headers.get("location");
-    if (!REDIRECTS.has(status) || location === null) throw refusal(status, name, isTrusted);
+    if (!REDIRECT_STATUSES.has(status) || location === null) throw refusal(status, name, isTrusted);
     url = new URL(location, url);
     url.username = url.password = url.hash = "";
     if (!/^https?:$/.test(url.protocol) || (!mayLeave && url.origin !== start.origin)) return "elsewhere";
   }
-  const reason = `${name} redirects more than ${MOST_REDIRECTS} times.`;
+  const reason = `${name} redirects more than ${LIMITS.httpRedirects} times.`;
   throw new ProjectError("unreachable", reason, "Give the address of the document itself.");
 }
 

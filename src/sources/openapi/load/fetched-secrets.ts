@@ -1,10 +1,9 @@
 import type { Environment, HttpEndpoint } from "../../../connect/endpoint.js";
 import { redactor } from "../../../connect/redact.js";
 import { variablesIn } from "../../../connect/variables.js";
-import { isJsonObject, type Json } from "../../../model/json.js";
+import { isJsonObject, objectOr, type Json } from "../../../model/json.js";
 import type { Server, SourceTool } from "../../../model/server.js";
 import type { ApiDocument } from "../document.js";
-import { objectOr } from "./pointer.js";
 
 /** A fetched document without the secrets that it echoes, and with no query in its URL. */
 export function withoutEchoes(document: ApiDocument, { secrets, url: typed }: HttpEndpoint): ApiDocument {

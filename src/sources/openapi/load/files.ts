@@ -20,8 +20,8 @@ export interface LoadOptions {
 }
 
 export interface ParsedFile {
-  /** Where it was found, after redirects. A document that was handed in has none. */
-  url?: URL;
+  /** Where it was found, after redirects. */
+  url: URL;
   /** For messages. */
   name: string;
   /** Shared by all who read the file, so never changed. */
@@ -33,7 +33,7 @@ export interface ParsedFile {
 export type Found = ParsedFile | "missing" | "elsewhere";
 
 /** The files of one source, each read once and all within one allowance. */
-export class Files {
+export class DocumentFiles {
   readonly allowance = new Allowance();
   readonly #found = new Map<string, Found>();
   readonly #start: URL;

@@ -1,15 +1,14 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join, posix, sep } from "node:path";
 import { unescape } from "node:querystring";
 import { pathToFileURL } from "node:url";
-import { ProjectError, messageOf } from "../../../model/errors.js";
-import { compareText, type Json } from "../../../model/json.js";
+import { isFolder } from "../../../connect/disk.js";
+import { ProjectError } from "../../../model/errors.js";
+import { compareText, objectOr } from "../../../model/json.js";
 import type { ApiDocument } from "../document.js";
 import { bundle } from "./bundle.js";
-import { Files, unreadable, type LoadOptions, type ParsedFile } from "./files.js";
-import { objectOr } from "./pointer.js";
+import { DocumentFiles, unreadable, type LoadOptions, type ParsedFile } from "./files.js";
 import { claimsToBeDocument, versionOf } from "./recognise.js";
-import { survey } from "./survey.js";
 import { convertSwagger, withDefaultScheme } from "./swagger.js";
 
 /** `location` is a URL with no password in it, or the absolute path of a file or a folder. */
@@ -17,31 +16,18 @@ export async function loadDocuments(location: string, options: LoadOptions): Pro
   const isUrl = /^https?:\/\//i.test(location);
   if (!isUrl && isFolder(location)) return loadFolder(location, options);
   const url = isUrl ? new URL(location) : pathToFileURL(location);
-  const files = new Files(url, options);
+  const files = new DocumentFiles(url, options);
   const found = await files.read(url);
   if (typeof found === "string") throw notFound(options.label, isUrl, found);
   const file = unescape(posix.basename(url.pathname)) || "openapi";
   const document = await prepare(found, file, files, options);
-  return [isUrl ? { ...document, url: found.url?.href } : document];
-}
-
-/** For a description that is already parsed. It is never changed, and no file is read for it. */
-export async function documentFrom(given: unknown, options: LoadOptions): Promise<ApiDocument> {
-  const name = options.label;
-  let value: Json;
-  try {
-    value = JSON.parse(JSON.stringify(given) ?? "null") as Json;
-  } catch (error) {
-    const reason = `${name} is not plain JSON: ${messageOf(error).split("\n")[0]}.`;
-    throw new ProjectError("bad-input", reason, "Pass the document as it was parsed, with its $refs unresolved.");
-  }
-  return prepare({ name, value, ...survey(value, name) }, "openapi", undefined, options);
+  return [isUrl ? { ...document, url: found.url.href } : document];
 }
 
 async function prepare(
   parsed: ParsedFile,
   file: string,
-  files: Files | undefined,
+  files: DocumentFiles,
   { warn }: LoadOptions,
 ): Promise<ApiDocument> {
   const version = versionOf(parsed.value, parsed.name);
@@ -53,7 +39,7 @@ async function prepare(
 }
 
 async function loadFolder(folder: string, options: LoadOptions): Promise<ApiDocument[]> {
-  const files = new Files(pathToFileURL(folder + sep), options);
+  const files = new DocumentFiles(pathToFileURL(folder + sep), options);
   const documents: ApiDocument[] = [];
   for (const path of candidatesIn(folder, "", options).sort(compareText)) {
     const found = await files.read(pathToFileURL(join(folder, path)));
@@ -76,15 +62,6 @@ function candidatesIn(folder: string, prefix: string, options: LoadOptions): str
     });
   } catch (error) {
     throw error instanceof ProjectError ? error : unreadable(join(options.label, prefix), error);
-  }
-}
-
-/** A path that cannot be examined is left for the reading of it to explain. */
-export function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
   }
 }
 

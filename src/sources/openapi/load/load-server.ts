@@ -1,18 +1,19 @@
 import { basename, parse, resolve } from "node:path";
+import { isFolder } from "../../../connect/disk.js";
 import type { HttpEndpoint } from "../../../connect/endpoint.js";
 import { redactor } from "../../../connect/redact.js";
 import { resolveTarget } from "../../../connect/resolve-target.js";
 import { ProjectError, type Warn } from "../../../model/errors.js";
 import type { HttpConnection } from "../../../model/http.js";
+import { objectOr } from "../../../model/json.js";
 import { shortFolderName } from "../../../model/names.js";
-import type { LocatedSource } from "../../../model/source.js";
+import { isFetched, type LocatedSource } from "../../../model/source.js";
+import { checkOptions, listVariables, recordedSource } from "../../located-source.js";
 import type { LoadedServer, SourceContext } from "../../source-reader.js";
-import { describeApi } from "../tools/describe-api.js";
 import type { ApiDocument } from "../document.js";
+import { describeApi } from "../tools/describe-api.js";
 import { maskInheritedUrls, withoutEchoes } from "./fetched-secrets.js";
-import { isFolder, loadDocuments } from "./load-documents.js";
-import { objectOr } from "./pointer.js";
-import { checkOptions, isFetched, listVariables, recordedSource } from "../../located-source.js";
+import { loadDocuments } from "./load-documents.js";
 
 /** "Acme's public API" is about Acme. */
 const AFTER_OWNER = /(?<=^\S+)['’]s .*/;

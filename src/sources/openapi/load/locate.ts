@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { unescape } from "node:querystring";
 import { ProjectError, type Warn } from "../../../model/errors.js";
-import type { Json } from "../../../model/json.js";
-import { oneLine, shorten } from "../../../model/text.js";
-import type { Files, ParsedFile } from "./files.js";
-import { keysOf, objectOr, valueAt } from "./pointer.js";
+import { objectOr, type Json } from "../../../model/json.js";
+import { oneLine, shorten, withoutCredentials } from "../../../model/text.js";
+import type { DocumentFiles, ParsedFile } from "./files.js";
+import { keysOf, valueAt } from "./pointer.js";
 
 /** What a reference points at. */
 export interface Target {
@@ -19,10 +19,10 @@ export class Locator {
   readonly #identified = new Map<string, string[]>();
   readonly #warned = new Set<string>();
   readonly #main: ParsedFile;
-  readonly #files: Files | undefined;
+  readonly #files: DocumentFiles;
   readonly #warn: Warn;
 
-  constructor(main: ParsedFile, files: Files | undefined, warn: Warn) {
+  constructor(main: ParsedFile, files: DocumentFiles, warn: Warn) {
     this.#main = main;
     this.#files = files;
     this.#warn = warn;
@@ -45,7 +45,6 @@ export class Locator {
 
   async #open(address: string, from: ParsedFile): Promise<ParsedFile | undefined> {
     const base = from.url;
-    if (!this.#files || !base) return this.#refuse(address, from, "a document given as an object reads no file");
     if (!URL.canParse(address, base.href)) return this.#refuse(address, from, "it is not a valid address");
     const url = new URL(address, base);
     if (base.protocol === "file:") {
@@ -62,7 +61,7 @@ export class Locator {
     }
     url.username = url.password = "";
     const main = this.#main.url;
-    if (url.pathname === main?.pathname && (url.search === "" || url.search === main.search)) return this.#main;
+    if (url.pathname === main.pathname && (url.search === "" || url.search === main.search)) return this.#main;
 
     const found = await this.#files.read(url);
     if (found === "elsewhere") return this.#refuse(address, from, "it redirects to another origin");
@@ -82,10 +81,9 @@ export class Locator {
 
 /** The last key of a target's pointer, or else the stem of its file. */
 export function ownName({ file, keys }: Pick<Target, "file" | "keys">): string {
-  return keys.at(-1) ?? posix.parse(unescape(file.url?.pathname ?? "schema")).name;
+  return keys.at(-1) ?? posix.parse(unescape(file.url.pathname)).name;
 }
 
-/** Without a password or a query, which may be secret. */
 function quoted(address: string): string {
-  return JSON.stringify(shorten(oneLine(address.replace(/\/\/[^/]*@/, "//").replace(/\?.*/s, "")), 200));
+  return JSON.stringify(shorten(oneLine(withoutCredentials(address)), 200));
 }

@@ -1,7 +1,8 @@
 import type { Warn } from "../../../model/errors.js";
 import type { Json } from "../../../model/json.js";
+import { positionIn } from "../../../model/text.js";
 import { tooDeep, type Allowance } from "./limits.js";
-import { positionIn, syntaxError } from "./syntax-error.js";
+import { syntaxError } from "./syntax-error.js";
 
 export interface ParseOptions {
   /** The file, for messages. */

@@ -1,11 +1,11 @@
 import { isAlias, isMap, isScalar, isSeq, parseAllDocuments, type ParsedNode, type YAMLMap } from "yaml";
 import { isJsonObject, type Json, type JsonObject } from "../../../model/json.js";
 import { LIMITS } from "../../../model/limits.js";
-import { oneLine, shorten } from "../../../model/text.js";
+import { oneLine, positionIn, shorten } from "../../../model/text.js";
 import { tooDeep } from "./limits.js";
 import type { ParseOptions } from "./parse-text.js";
 import { setOwn } from "./pointer.js";
-import { positionIn, syntaxError } from "./syntax-error.js";
+import { syntaxError } from "./syntax-error.js";
 
 /** A repeated text costs as much as one value for each this many characters. */
 const CHARACTERS_PER_VALUE = 64;

@@ -1,15 +1,16 @@
 import { unescape } from "node:querystring";
-import { isJsonObject, type Json, type JsonObject } from "../../../model/json.js";
+import type { Json, JsonObject } from "../../../model/json.js";
+import { escapeKey, unescapeKey } from "../../../schema/pointer-keys.js";
 
 /** The keys of a fragment such as `#/a/b~1c`, or nothing where it is not a JSON Pointer. */
 export function keysOf(fragment: string): string[] | undefined {
   const [head, ...keys] = unescape(fragment.replace(/^#/, "")).split("/");
   if (head !== "") return undefined;
-  return keys.length === 1 && keys[0] === "" ? [] : keys.map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+  return keys.length === 1 && keys[0] === "" ? [] : keys.map(unescapeKey);
 }
 
 export function pointerTo(keys: readonly string[]): string {
-  const escape = (key: string): string => key.replaceAll("~", "~0").replaceAll("/", "~1").replaceAll("%", "%25");
+  const escape = (key: string): string => escapeKey(key).replaceAll("%", "%25");
   return ["#", ...keys.map(escape)].join("/");
 }
 
@@ -27,10 +28,6 @@ export function valueAt(root: Json, keys: readonly string[] | undefined): Json |
 export function setOwn(object: JsonObject, key: string, value: Json): void {
   if (key !== "__proto__") object[key] = value;
   else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
-}
-
-export function objectOr(value: Json | undefined): JsonObject {
-  return isJsonObject(value) ? value : {};
 }
 
 /** `wish`, or the first of `wish2`, `wish3`, … that `section` does not have. */

@@ -1,8 +1,7 @@
 import { ProjectError } from "../../../model/errors.js";
-import { isJsonObject, type Json, type JsonObject } from "../../../model/json.js";
+import { isJsonObject, objectOr, type Json, type JsonObject } from "../../../model/json.js";
 import { oneLine, shorten } from "../../../model/text.js";
 import type { ApiDocument } from "../document.js";
-import { objectOr } from "./pointer.js";
 
 const SUPPORTED = "Swagger 2.0 and OpenAPI 3.0, 3.1 and 3.2";
 

@@ -1,3 +1,4 @@
+import { OPERATION_METHODS } from "../../../model/http.js";
 import { isJsonObject, type Json, type JsonObject } from "../../../model/json.js";
 
 /** What an object is, by where it stands. `schema{}` is a map of schemas. A list has the kind of its items. */
@@ -16,8 +17,6 @@ type Single =
   | "securityScheme"
   | "schema"
   | "plain";
-
-export const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
 
 const all = (kind: Kind, keys: string): Record<string, Kind> =>
   Object.fromEntries(keys.split(/\s+/).map((key) => [key, kind]));
@@ -45,7 +44,11 @@ const FIELDS: Record<Single, Record<string, Kind>> = {
     securitySchemes: "securityScheme{}",
     pathItems: "pathItem{}",
   },
-  pathItem: { ...all("operation", METHODS.join(" ")), additionalOperations: "operation{}", parameters: "parameter" },
+  pathItem: {
+    ...all("operation", OPERATION_METHODS.join(" ")),
+    additionalOperations: "operation{}",
+    parameters: "parameter",
+  },
   operation: { parameters: "parameter", requestBody: "requestBody", responses: "response{}" },
   parameter: PARAMETER,
   header: PARAMETER,

@@ -1,7 +1,6 @@
-import { bodyKind } from "../../../model/http.js";
-import { isJsonObject, type Json, type JsonObject } from "../../../model/json.js";
-import { keysOf, objectOr, valueAt } from "./pointer.js";
-import { METHODS } from "./structure.js";
+import { bodyKind, OPERATION_METHODS } from "../../../model/http.js";
+import { isJsonObject, mapValues, objectOr, type Json, type JsonObject } from "../../../model/json.js";
+import { keysOf, valueAt } from "./pointer.js";
 
 /** What Swagger writes on a parameter, and OpenAPI 3 in its schema. */
 const SCHEMA_KEYS = new Set(
@@ -14,10 +13,6 @@ const DELIMITED = new Map<Json | undefined, string>([
   ["tsv", "tabDelimited"],
 ]);
 
-export function mapValues(map: JsonObject, change: (value: Json, key: string) => Json): JsonObject {
-  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value, key)]));
-}
-
 export function textsIn(value: Json | undefined): string[] {
   return [value].flat().filter((item) => typeof item === "string");
 }
@@ -27,7 +22,7 @@ export function convertPathItem(written: Json, swagger: JsonObject): Json {
   if (!isJsonObject(item)) return item;
   const { parameters, ...rest } = item;
   return mapValues(rest, (value, key) =>
-    METHODS.includes(key) && isJsonObject(value) ? convertOperation(value, parameters, swagger) : value,
+    OPERATION_METHODS.includes(key) && isJsonObject(value) ? convertOperation(value, parameters, swagger) : value,
   );
 }
 
@@ -84,7 +79,7 @@ function schemaOf(parameter: JsonObject): JsonObject {
 }
 
 function serialisation({ type, collectionFormat, in: place, items }: JsonObject): JsonObject {
-  // Files cannot be joined with commas.
+  // DocumentFiles cannot be joined with commas.
   if (type !== "array" || objectOr(items).format === "binary") return {};
   const isForm = place === "query" || place === "formData";
   const style = DELIMITED.get(collectionFormat) ?? (isForm ? "form" : "simple");

@@ -1,7 +1,7 @@
-import { isJsonObject, type Json, type JsonObject } from "../../../model/json.js";
-import { freeName, keysOf, objectOr, pointerTo, setOwn, valueAt } from "./pointer.js";
+import { isJsonObject, mapValues, objectOr, type Json, type JsonObject } from "../../../model/json.js";
+import { freeName, keysOf, pointerTo, setOwn, valueAt } from "./pointer.js";
 import { partsOf, type Part } from "./structure.js";
-import { convertPathItem, mapValues, textsIn } from "./swagger-operation.js";
+import { convertPathItem, textsIn } from "./swagger-operation.js";
 
 const FLOWS = new Map([
   ["application", "clientCredentials"],
@@ -33,8 +33,8 @@ function serverUrl({ host, basePath, schemes }: JsonObject): string {
 }
 
 /** With no `schemes`, Swagger means the scheme by which the document itself was fetched. */
-export function withDefaultScheme(swagger: JsonObject, url: URL | undefined): JsonObject {
-  return url?.protocol === "http:" && textsIn(swagger.schemes).length === 0
+export function withDefaultScheme(swagger: JsonObject, url: URL): JsonObject {
+  return url.protocol === "http:" && textsIn(swagger.schemes).length === 0
     ? { ...swagger, schemes: ["http"] }
     : swagger;
 }

@@ -1,10 +1,9 @@
 import type { Warn } from "../../../model/errors.js";
 import type { AuthScheme, HttpBinding } from "../../../model/http.js";
-import { compareText, type JsonObject } from "../../../model/json.js";
+import { compareText, listOr, objectOr, type JsonObject } from "../../../model/json.js";
 import { variableName } from "../../../model/names.js";
 import type { Variable } from "../../../model/server.js";
-import { objectOr } from "../load/pointer.js";
-import { follow, listOf, textOf, type Operation } from "./operations.js";
+import { follow, textOf, type Operation } from "./operations.js";
 import { absolute, isAbsoluteUrl } from "./server-url.js";
 
 const CREDENTIAL_HEADER =
@@ -27,13 +26,13 @@ export class Access {
 
   security({ fields, document }: Operation, baseUrl: string | undefined): HttpBinding["security"] {
     const declared = objectOr(objectOr(document.root.components).securitySchemes);
-    const alternatives = listOf(fields.security ?? document.root.security).flatMap((alternative) => {
+    const alternatives = listOr(fields.security ?? document.root.security).flatMap((alternative) => {
       const needs = Object.entries(objectOr(alternative)).sort(([a], [b]) => compareText(a, b));
       const entries = needs.flatMap(([name, scopes]) => {
         const scheme = schemeOf(follow(declared[name], document), variableName(this.#server, name), baseUrl);
         if (!scheme) this.#unsupported.add(name);
         return scheme
-          ? [[this.#register(name, scheme), listOf(scopes).flatMap((scope) => textOf(scope) ?? [])] as const]
+          ? [[this.#register(name, scheme), listOr(scopes).flatMap((scope) => textOf(scope) ?? [])] as const]
           : [];
       });
       return entries.length === needs.length ? [Object.fromEntries(entries)] : [];

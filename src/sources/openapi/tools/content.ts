@@ -1,9 +1,8 @@
 import { bodyKind, type HttpBody, type ParameterStyle, type Serialisation } from "../../../model/http.js";
-import { compareText, type Json, type JsonObject, type JsonSchema } from "../../../model/json.js";
+import { compareText, objectOr, type Json, type JsonObject, type JsonSchema } from "../../../model/json.js";
 import { BLOB_SCHEMA, VOID_SCHEMA } from "../../../schema/marks.js";
 import { convertMultipart, convertSchema, partsOf, type Conversion } from "../../../schema/openapi-dialect.js";
 import type { ApiDocument } from "../document.js";
-import { objectOr } from "../load/pointer.js";
 import { follow, textOf } from "./operations.js";
 
 interface Media {

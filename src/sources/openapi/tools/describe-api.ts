@@ -1,13 +1,12 @@
 import { ProjectError, type Warn } from "../../../model/errors.js";
 import type { HttpBinding } from "../../../model/http.js";
-import { compareText } from "../../../model/json.js";
+import { compareText, objectOr } from "../../../model/json.js";
 import { LIMITS } from "../../../model/limits.js";
 import { variableName } from "../../../model/names.js";
 import type { Hints, Server, SourceTool } from "../../../model/server.js";
-import { counted, oneLine, shorten } from "../../../model/text.js";
+import { counted, oneLine, shorten, withoutCredentials } from "../../../model/text.js";
 import type { Conversion, View } from "../../../schema/openapi-dialect.js";
 import type { ApiDocument } from "../document.js";
-import { objectOr } from "../load/pointer.js";
 import { Access } from "./access.js";
 import { describeResult } from "./content.js";
 import { Definitions } from "./definitions.js";
@@ -94,7 +93,7 @@ export function describeApi(documents: ApiDocument[], options: ApiOptions): Serv
     const refs = shorten(
       [...definitions.dangling]
         .sort(compareText)
-        .map((ref) => oneLine(ref.replace(/(?<=\/\/)[^/]*@|\?[^#]*/g, "")))
+        .map((ref) => oneLine(withoutCredentials(ref)))
         .join(", "),
       400,
     );

@@ -1,9 +1,9 @@
 import type { HttpBinding, HttpParameter } from "../../../model/http.js";
-import { compareText, type JsonObject, type JsonSchema } from "../../../model/json.js";
+import { compareText, listOr, type JsonObject, type JsonSchema } from "../../../model/json.js";
 import { beside, convertSchema, type Conversion } from "../../../schema/openapi-dialect.js";
 import type { Access } from "./access.js";
 import { chooseMedia, describeBody, serialisationOf } from "./content.js";
-import { follow, listOf, textOf, type Operation } from "./operations.js";
+import { follow, textOf, type Operation } from "./operations.js";
 
 /** In the order in which they keep their name on a clash. */
 const PLACES = ["path", "query", "querystring", "header", "cookie"] as const;
@@ -100,7 +100,7 @@ function declaredParameters(
   const merged = new Map<string, JsonObject>(
     placeholders.map((name) => [`path ${name}`, { in: "path", name, schema: { type: "string" } }]),
   );
-  for (const given of [...listOf(pathItem.parameters), ...listOf(fields.parameters)]) {
+  for (const given of [...listOr(pathItem.parameters), ...listOr(fields.parameters)]) {
     const parameter = follow(given, document);
     const [name, place] = [
       textOf(parameter?.name),

@@ -1,4 +1,5 @@
 import { foldCase, functionName, splitWords } from "../../../model/names.js";
+import { tally } from "../../../model/tally.js";
 import { textOf, type Operation } from "./operations.js";
 
 export interface OperationName {
@@ -40,12 +41,6 @@ export function nameOperations(operations: readonly Operation[]): OperationName[
   return rows.map(({ name, choices: [choice] }) =>
     choice && choice.label !== name ? { name, label: choice.label } : { name },
   );
-}
-
-function tally<T>(values: readonly T[]): Map<T, number> {
-  const uses = new Map<T, number>();
-  for (const value of values) uses.set(value, (uses.get(value) ?? 0) + 1);
-  return uses;
 }
 
 /** From the shortest that reads well to the longest. */

@@ -1,6 +1,7 @@
-import { compareText, isJsonObject, type Json, type JsonObject } from "../../../model/json.js";
+import { OPERATION_METHODS } from "../../../model/http.js";
+import { compareText, isJsonObject, listOr, objectOr, type Json, type JsonObject } from "../../../model/json.js";
 import type { ApiDocument } from "../document.js";
-import { keysOf, objectOr, valueAt } from "../load/pointer.js";
+import { keysOf, valueAt } from "../load/pointer.js";
 
 export interface Operation {
   document: ApiDocument;
@@ -18,7 +19,6 @@ export interface Survey {
   skipped: string[];
 }
 
-const METHODS = new Set(["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"]);
 const MOST_HOPS = 32;
 
 /** The object that a Reference Object stands for, with its own fields on top. Nothing, where it leads nowhere. */
@@ -39,10 +39,6 @@ export function textOf(value: Json | undefined): string | undefined {
     : undefined;
 }
 
-export function listOf(value: Json | undefined): Json[] {
-  return Array.isArray(value) ? value : [];
-}
-
 export function surveyOperations(documents: readonly ApiDocument[]): Survey {
   const found = new Map<string, Operation>();
   const skipped: string[] = [];
@@ -51,7 +47,7 @@ export function surveyOperations(documents: readonly ApiDocument[]): Survey {
       if (path.startsWith("x-")) continue;
       const pathItem = follow(item, document);
       if (!pathItem) skipped.push(`${path} (its path item is no object, or a reference that leads nowhere)`);
-      const standard = Object.entries(pathItem ?? {}).filter(([key]) => METHODS.has(key.toLowerCase()));
+      const standard = Object.entries(pathItem ?? {}).filter(([key]) => OPERATION_METHODS.includes(key.toLowerCase()));
       for (const [key, value] of [...standard, ...Object.entries(objectOr(pathItem?.additionalOperations))]) {
         const [method, fields] = [key.toUpperCase(), follow(value, document)];
         const route = `${method} ${path}`;
@@ -72,6 +68,6 @@ export function surveyOperations(documents: readonly ApiDocument[]): Survey {
 }
 
 function servicePath({ root }: ApiDocument): string {
-  const { url } = objectOr(listOf(root.servers)[0]);
+  const { url } = objectOr(listOr(root.servers)[0]);
   return typeof url === "string" ? url.replace(/\/$/, "") : "";
 }

@@ -1,15 +1,14 @@
-import type { Json } from "../../../model/json.js";
+import { listOr, objectOr, type Json } from "../../../model/json.js";
 import type { ApiDocument } from "../document.js";
-import { objectOr } from "../load/pointer.js";
-import { listOf, textOf } from "./operations.js";
+import { textOf } from "./operations.js";
 
 /** The first server of a list, with its variables at their defaults. It stays relative where nothing can resolve it. */
 export function serverUrl(servers: Json | undefined, document: ApiDocument): string | undefined {
-  const urls = listOf(servers).flatMap((server) => {
+  const urls = listOr(servers).flatMap((server) => {
     const { url, variables } = objectOr(server);
     const fill = (placeholder: string, name: string): string => {
       const { default: usual, enum: choices } = objectOr(objectOr(variables)[name]);
-      return usual === "" ? "" : (textOf(usual ?? listOf(choices)[0]) ?? placeholder);
+      return usual === "" ? "" : (textOf(usual ?? listOr(choices)[0]) ?? placeholder);
     };
     // A dollar sign would make the document's text a variable of ours.
     return (

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { folderOf, returning, serve } from "../../../../fixtures/openapi/load/scratch.js";
 import { LIMITS } from "../../../../src/model/limits.js";
-import { documentFrom, loadDocuments } from "../../../../src/sources/openapi/load/load-documents.js";
+import { loadDocuments } from "../../../../src/sources/openapi/load/load-documents.js";
 
 async function load(location, options = {}) {
   const warnings = [];
@@ -104,13 +104,6 @@ describe("references", () => {
     const schema = { example: data, enum: [data], "x-a": data, properties: { $ref: { type: "string" } }, anyOf };
     const { root, warnings } = await loadFiles({ api: returning(schema), "b.json": {} });
     expect([resultOf(root), warnings]).toEqual([schema, [expect.stringContaining("relative paths only")]]);
-  });
-
-  test("an object is left unchanged", async () => {
-    const given = { swagger: "2.0", definitions: { A: { type: "file" } } };
-    const { root } = await documentFrom(given, { label: "api", warn() {} });
-    expect(root.components).toMatchObject({ schemas: { A: { format: "binary" } } });
-    expect(given.definitions.A).toEqual({ type: "file" });
   });
 });
 

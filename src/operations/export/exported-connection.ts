@@ -1,18 +1,20 @@
 import { existsSync } from "node:fs";
-import { basename, relative, resolve, sep } from "node:path";
+import { basename, resolve } from "node:path";
 import { parseEntry } from "../../connect/config/config-entry.js";
 import { readConfigFile } from "../../connect/config/config-file.js";
 import { configPath } from "../../connect/config/host-files.js";
-import type { Connection } from "../../model/connection.js";
-import { recordTarget } from "../../sources/mcp/portable-target.js";
 import type { DirectTarget } from "../../connect/secrets.js";
+import type { Connection } from "../../model/connection.js";
 import { ProjectError } from "../../model/errors.js";
+import { mapTexts } from "../../model/json.js";
 import { variableName } from "../../model/names.js";
+import { portablePath } from "../../model/paths.js";
 import type { Server } from "../../model/server.js";
+import { recordTarget } from "../../sources/mcp/portable-target.js";
 import type { SourceContext } from "../../sources/source-reader.js";
 
 /** A connection that needs no config file, with its paths from the exported folder. */
-export function standingAlone({ name, connection }: Server, dir: string, context: SourceContext): Connection {
+export function exportedConnection({ name, connection }: Server, dir: string, context: SourceContext): Connection {
   if (connection.kind !== "mcp") return connection;
   let { target } = connection;
   let base = context.treeDir;
@@ -45,7 +47,7 @@ export function standingAlone({ name, connection }: Server, dir: string, context
     context.warn(
       `${name}: its command names files of this machine, which are not exported. Where it moves, mend src/tools/${name}/index.ts.`,
     );
-  return { ...connection, target: { ...target, cwd: isLocal ? relative(dir, cwd).replaceAll(sep, "/") || "." : "." } };
+  return { ...connection, target: { ...target, cwd: isLocal ? portablePath(dir, cwd) : "." } };
 }
 
 /** What only a config can fill in becomes a variable. */
@@ -57,7 +59,5 @@ function withoutConfig(target: DirectTarget, name: string, defaults: ReadonlyMap
       ? whole
       : `\${${variableName("mcp", "input", rest)}:-${fallback}}`;
   };
-  return JSON.parse(JSON.stringify(target), (_, value: unknown) =>
-    typeof value === "string" ? value.replace(/\$\{(file|input):([^{}]+)\}/g, rewrite) : value,
-  ) as DirectTarget;
+  return mapTexts(target, (text) => text.replace(/\$\{(file|input):([^{}]+)\}/g, rewrite));
 }
