@@ -1,8 +1,10 @@
 import { parseArgs } from "node:util";
 import { ProjectError } from "../model/errors.js";
 import { didYouMean } from "../select/nearest.js";
-import { COMMANDS, GENERATE, type Command } from "./commands.js";
-import { GENERAL_FLAGS, type Flag } from "./flags.js";
+import type { Command } from "./table/command.js";
+import { COMMANDS } from "./table/commands.js";
+import { GENERAL_FLAGS, type Flag, type FlagGroup } from "./table/flags.js";
+import { GENERATE } from "./table/generating.js";
 
 export interface GivenFlag {
   name: string;
@@ -139,4 +141,12 @@ export function assertOperandCount({ commandName, command, positionals }: Argume
     reason,
     `Usage: ${["mcp-project", commandName, command.usage].filter(Boolean).join(" ")}`,
   );
+}
+
+/** A flag that would do nothing is refused, since some of these are guards. */
+export function refuseWithout(args: Arguments, needed: string, flags: readonly (string | FlagGroup)[]): void {
+  const idle = flags
+    .flatMap((one) => (typeof one === "string" ? one : Object.keys(one.flags)))
+    .find((name) => has(args, name));
+  if (idle) throw new ProjectError("usage", `--${idle} needs ${needed}.`, "Add that, or leave the flag out.");
 }

@@ -4,7 +4,7 @@ import { treeFinder } from "../operations/tree-finder.js";
 import { readVocabulary } from "../operations/vocabulary-file.js";
 import { realPath } from "../tree/paths.js";
 import { valueOf, type Arguments } from "./arguments.js";
-import { SELECTION_FLAGS, SOURCE_FLAGS } from "./flags.js";
+import { SELECTION_FLAGS, SOURCE_FLAGS } from "./table/flags.js";
 
 /** The tools that the flags name, ready to be searched, and the exit code for sources that could not be read. */
 export async function finderFor(args: Arguments): Promise<{ finder?: Finder; code: number }> {

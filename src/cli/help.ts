@@ -1,5 +1,7 @@
-import { COMMANDS, GENERATE, type Command } from "./commands.js";
-import { GENERAL_FLAGS, type FlagGroup } from "./flags.js";
+import type { Command } from "./table/command.js";
+import { COMMANDS } from "./table/commands.js";
+import { GENERAL_FLAGS, type FlagGroup } from "./table/flags.js";
+import { GENERATE } from "./table/generating.js";
 import { columns } from "./terminal.js";
 
 const EXIT_CODES =

@@ -13,7 +13,7 @@ import { Toolbox } from "../serve/toolbox.js";
 import { has, type Arguments } from "./arguments.js";
 import { contextOf, serversOf } from "./common-arguments.js";
 import { noteLearned } from "./learning.js";
-import { limitsOf, policyOf } from "./sandbox-arguments.js";
+import { limitsOf, policyOf } from "./serve-arguments.js";
 import { print, printError, printJson, warn } from "./terminal.js";
 
 /** `run --sandbox`. A script either imports from the tree, or uses `servers` as one for `execute` does. */

@@ -1,21 +1,14 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { parseCommand, splitCommand } from "../connect/command-line.js";
-import { readConfigFile } from "../connect/config/config-file.js";
-import { readText } from "../connect/config/config-text.js";
-import { hostNamed, projectFileOf, USER_CONFIG, userFileOf } from "../connect/config/host-files.js";
-import { HOSTS } from "../connect/config/hosts.js";
-import { ownServeArguments } from "../connect/config/own-entry.js";
 import type { ProtocolEra } from "../model/connection.js";
 import { ProjectError } from "../model/errors.js";
-import { isHeaderName } from "../model/http.js";
 import { compareText } from "../model/json.js";
 import { assertFolderName } from "../model/names.js";
 import { oneOf } from "../model/output.js";
 import { portablePath } from "../model/paths.js";
 import { isFetched, type LocatedSource, type Source } from "../model/source.js";
 import { valueOf, type Arguments, type GivenFlag } from "./arguments.js";
-import { note } from "./terminal.js";
+import { parseHeaders } from "./header-arguments.js";
+import { hostConfig } from "./host-configs.js";
 
 /** A source flag with the flags that belong to it. */
 interface SourceGroup extends GivenFlag {
@@ -69,21 +62,12 @@ const SOURCES: Record<string, SourceFlag> = {
   },
   from: {
     takes: ["folder"],
-    make({ value, folder, era, fromTree }) {
-      const [name = "", scope] = value.split(":");
-      const host = hostNamed(name);
-      const wanted = scope === undefined ? undefined : oneOf("The scope of --from", scope, ["project", "user"]);
-      const own = projectFileOf(host, ".");
-      const isProject =
-        own !== undefined && (wanted === "project" || (!wanted && listsServers(own) && !holdsOnlyOurEntry(own)));
-      note(`Using the servers of ${isProject ? own : userFileOf(host, process.env)}.`);
-      return {
-        kind: "mcp",
-        target: { via: "config", path: isProject ? fromTree(own) : USER_CONFIG + host.id },
-        folder,
-        era,
-      };
-    },
+    make: ({ value, folder, era, fromTree }) => ({
+      kind: "mcp",
+      target: { via: "config", path: hostConfig(value, fromTree) },
+      folder,
+      era,
+    }),
   },
   openapi: located("openapi", "header", "base-url", "credential"),
   graphql: located("graphql", "header", "base-url"),
@@ -150,27 +134,6 @@ export function sourcesOf(args: Arguments, treeDir: string): Source[] {
   });
 }
 
-/** The project's own MCP config, for a first run with no source. */
-export function projectSources(treeDir: string): Source[] {
-  const path = HOSTS.flatMap(({ projectFiles }) => projectFiles).find(listsServers);
-  if (path === undefined) return [];
-  note(`Using the servers of ${path}.`);
-  return [{ kind: "mcp", target: { via: "config", path: portablePath(treeDir, path) } }];
-}
-
-/** Several hosts keep all their settings in one file, which need name no server. */
-function listsServers(path: string): boolean {
-  return (
-    existsSync(path) &&
-    (path.endsWith("mcp.json") || /mcp_?servers|context_servers|"mcp"/i.test(readText(resolve(path), "config")))
-  );
-}
-
-/** As after `register`, which must not hide the user's own servers. */
-function holdsOnlyOurEntry(path: string): boolean {
-  return [...readConfigFile(resolve(path)).entries.values()].every(ownServeArguments);
-}
-
 function groupFlags(flags: readonly GivenFlag[]): SourceGroup[] {
   const groups = flags.flatMap((flag, position) =>
     Object.hasOwn(SOURCES, flag.name) ? [{ ...flag, position, companions: [] as GivenFlag[] }] : [],
@@ -189,31 +152,4 @@ function groupFlags(flags: readonly GivenFlag[]): SourceGroup[] {
     owner.companions.push(flag);
   }
   return groups;
-}
-
-function parseHeaders(lines: readonly string[]): Record<string, string> {
-  const seen = new Set<string>();
-  return Object.fromEntries(
-    lines.map((line) => {
-      const [, name, value] = /^\s*([^\s:]+)\s*:(.*)$/s.exec(line) ?? [];
-      // The line is not quoted back: it may be a bare secret.
-      if (!name || !isHeaderName(name) || value === undefined)
-        throw new ProjectError(
-          "usage",
-          "A --header is not of the form Name: value.",
-          "Write it as --header 'X-Api-Key: ${API_KEY}'.",
-        );
-      if (seen.has(name.toLowerCase()))
-        throw new ProjectError("usage", `The header ${name} was given twice.`, "Give it once.");
-      if (!value.trim()) {
-        throw new ProjectError(
-          "usage",
-          `The header ${name} has no value.`,
-          "If the shell expanded an unset variable there, set it.",
-        );
-      }
-      seen.add(name.toLowerCase());
-      return [name, value.trim()];
-    }),
-  );
 }

@@ -68,7 +68,7 @@ export function maskArguments(args: readonly string[], mask: Mask): string[] {
   });
 }
 
-export function maskEnvironment(env: Record<string, string>, mask: Mask): Record<string, string> {
+function maskEnvironment(env: Record<string, string>, mask: Mask): Record<string, string> {
   return mapSorted(env, (value, name) => replaceSpans(value, findSecrets(value, name), mask));
 }
 

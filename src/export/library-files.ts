@@ -5,7 +5,7 @@ import type { Files } from "../model/output.js";
 
 const IMPORT = /(?<=(?:\bfrom |\bimport\(|^import )["'])[^"'\n]+(?=["'])/gm;
 
-export function importsOf(code: string): string[] {
+function importsOf(code: string): string[] {
   return code.match(IMPORT) ?? [];
 }
 

@@ -7,7 +7,7 @@ import { isJsonObject } from "./json.js";
 import { isFolderName, isFunctionName } from "./names.js";
 
 export const LOCK_FILE = "mcp-project.lock.json";
-export const LOCK_VERSION = 1;
+const LOCK_VERSION = 1;
 
 export interface Lock {
   options: OutputOptions;

@@ -38,7 +38,7 @@ export interface Finder {
   hit(tool: number): SearchHit;
 }
 
-export const DEFAULT_HITS = 10;
+const DEFAULT_HITS = 10;
 
 export async function finderOf(servers: readonly Server[], vocabulary: Vocabulary): Promise<Finder> {
   const [{ indexTools }, { signatureOf }, { serverToolEntry }] = await Promise.all([

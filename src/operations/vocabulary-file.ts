@@ -4,7 +4,7 @@ import { ProjectError } from "../model/errors.js";
 import { shownPath } from "../model/paths.js";
 import type { Vocabulary } from "../select/search/vocabulary.js";
 
-export const VOCABULARY_FILE = "mcp-project.words.json";
+const VOCABULARY_FILE = "mcp-project.words.json";
 
 /** The project's own synonyms, from beside the lock file. */
 export async function readVocabulary(treeDir: string): Promise<Vocabulary> {

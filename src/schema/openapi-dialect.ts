@@ -9,7 +9,6 @@ import {
   type JsonObject,
   type JsonSchema,
 } from "../model/json.js";
-import { BLOB_SCHEMA } from "./marks.js";
 
 /** A request leaves out `readOnly` properties, and a response `writeOnly` ones. */
 export type View = "request" | "response";
@@ -82,7 +81,7 @@ function ordered(schema: JsonObject): JsonObject {
 function addProperties(result: JsonObject, schema: JsonObject, conversion: Conversion): void {
   const flag = conversion.view === "request" ? "readOnly" : "writeOnly";
   const isHidden = (property: Json | undefined): boolean =>
-    partsOf(property, conversion).some((part) => part[flag] === true);
+    includedSchemas(property, conversion).some((part) => part[flag] === true);
   const listed = Object.entries(objectOr(schema.properties));
   const shown = listed.filter(([, property]) => !isHidden(property));
   if (isJsonObject(schema.properties))
@@ -94,7 +93,7 @@ function addProperties(result: JsonObject, schema: JsonObject, conversion: Conve
     .map(([key]) => key);
   if (named.length + flagged.length === 0) return;
   // A property may be required here and declared in a schema that this one extends.
-  const declarers = partsOf(schema, conversion)
+  const declarers = includedSchemas(schema, conversion)
     .map(({ properties }) => properties)
     .filter(isJsonObject);
   const isShown = (key: string): boolean =>
@@ -104,7 +103,7 @@ function addProperties(result: JsonObject, schema: JsonObject, conversion: Conve
 }
 
 /** A schema and all that it includes through `$ref` and `allOf`. */
-export function partsOf(schema: Json | undefined, { resolve }: Pick<Conversion, "resolve">): JsonObject[] {
+export function includedSchemas(schema: Json | undefined, { resolve }: Pick<Conversion, "resolve">): JsonObject[] {
   if (!isJsonObject(schema)) return [];
   if (schema.$ref === undefined && schema.allOf === undefined) return [schema];
   const parts = new Set([schema]);
@@ -128,8 +127,8 @@ function tagVariants(result: JsonObject, schema: JsonObject, conversion: Convers
     const { $ref } = variant;
     const name = $ref.slice($ref.lastIndexOf("/") + 1);
     const mapped = targets.filter(([, target]) => target === $ref || target === name).map(([tag]) => tag);
-    const declared = partsOf(variant, conversion).flatMap(({ properties }) =>
-      partsOf(isJsonObject(properties) ? properties[propertyName] : undefined, conversion),
+    const declared = includedSchemas(variant, conversion).flatMap(({ properties }) =>
+      includedSchemas(isJsonObject(properties) ? properties[propertyName] : undefined, conversion),
     );
     const allowed = declared.map((part) => (part.const === undefined ? part.enum : [part.const])).filter(Array.isArray);
     const tags = (mapped.length > 0 ? mapped : [name]).sort(compareText);
@@ -167,53 +166,4 @@ function orNull(schema: JsonObject): JsonObject {
   if (schema.type !== undefined) schema.type = [...new Set([schema.type, "null"].flat())];
   if (Array.isArray(schema.enum) && !schema.enum.includes(null)) schema.enum = [...schema.enum, null];
   return schema;
-}
-
-/** The schema of a multipart body, whose file fields are Blobs. Only an object that has one is written out in place. */
-export function convertMultipart(
-  schema: Json | undefined,
-  fileFields: readonly string[],
-  conversion: Conversion,
-): JsonSchema {
-  const parts = partsOf(schema, conversion);
-  const files: JsonObject = {};
-  for (const [key, property] of parts.flatMap(({ properties }) => Object.entries(objectOr(properties)))) {
-    const file = asFile(property, fileFields.includes(key), conversion, 0);
-    if (file) files[key] = file;
-  }
-  if (Object.keys(files).length === 0) return convertSchema(schema, conversion);
-  const merged = Object.assign({}, ...parts.toReversed()) as JsonObject;
-  const properties = Object.fromEntries(parts.flatMap((part) => Object.entries(objectOr(part.properties))));
-  const required = parts.flatMap((part) => listOr(part.required));
-  const { $ref: _ref, allOf: _allOf, ...own } = merged;
-  const converted = convertSchema({ ...own, properties, required }, conversion);
-  if (isJsonObject(converted) && isJsonObject(converted.properties)) Object.assign(converted.properties, files);
-  return converted;
-}
-
-function asFile(
-  schema: Json | undefined,
-  isSaidToBeFile: boolean,
-  conversion: Conversion,
-  depth: number,
-): JsonObject | undefined {
-  const merged = Object.assign({}, ...partsOf(schema, conversion).toReversed()) as JsonObject;
-  const note: JsonObject = typeof merged.description === "string" ? { description: plainText(merged.description) } : {};
-  if (depth > 2) return undefined;
-  if (merged.type === "array") {
-    const items = asFile(merged.items, isSaidToBeFile, conversion, depth + 1);
-    return items && { ...note, items, type: "array" };
-  }
-  const choices = [merged.anyOf ?? merged.oneOf ?? []]
-    .flat()
-    .flatMap((choice) => asFile(choice, false, conversion, depth + 1) ?? []);
-  if (choices.length > 0) return { anyOf: choices, ...note };
-  const isRaw = merged.contentMediaType !== undefined && merged.contentEncoding === undefined;
-  const isUntyped = ["type", "properties", "enum", "anyOf", "oneOf"].every((keyword) => merged[keyword] === undefined);
-  const isFile =
-    merged.format === "binary" ||
-    merged.type === "file" ||
-    isRaw ||
-    (isUntyped && (isSaidToBeFile || Object.keys(merged).length === 0));
-  return isFile ? { ...note, ...BLOB_SCHEMA } : undefined;
 }

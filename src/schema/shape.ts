@@ -78,7 +78,7 @@ export const UNKNOWN: Shape = { kind: "unknown" };
 export const NEVER: Shape = { kind: "never" };
 export const ANY_OBJECT: Shape = { kind: "object", properties: [], rest: UNKNOWN, openByDefault: true };
 
-export function partsOf(shape: Shape): Shape[] {
+function partsOf(shape: Shape): Shape[] {
   switch (shape.kind) {
     case "array":
       return [shape.items];

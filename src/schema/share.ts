@@ -6,7 +6,7 @@ import { fingerprint, targetsOf, visitShapes, type Definition } from "./shape.js
 /** The one tool that reaches a definition, or "several". */
 export type Users = ToolShapes | "several";
 
-export function rootsOf({ input, output }: ToolShapes): Definition[] {
+function rootsOf({ input, output }: ToolShapes): Definition[] {
   return output ? [input, output] : [input];
 }
 

@@ -1,10 +1,8 @@
-import { unescape } from "node:querystring";
 import {
   CLIENT_CAPABILITIES_META_KEY,
   McpServer,
   ProtocolError,
   ProtocolErrorCode,
-  ResourceNotFoundError,
   type CallToolResult,
   type ElicitRequestParams,
   type InputRequiredResult,
@@ -15,19 +13,17 @@ import {
   type Tool,
 } from "@modelcontextprotocol/server";
 import { InputNeeded, type Answer, type Round } from "../model/elicitation.js";
-import { messageOf, ProjectError } from "../model/errors.js";
+import { messageOf } from "../model/errors.js";
 import type { JsonObject } from "../model/json.js";
 import { LIMITS } from "../model/limits.js";
 import type { WholeResult } from "../runtime/call-options.js";
 import { ToolError } from "../runtime/tool-error.js";
 import { elicitModesOf, type LegacySessions } from "./legacy-sessions.js";
 import { ParkedCalls } from "./parked-calls.js";
-import { textResult, type CallContext, type Resources, type Service } from "./service.js";
+import { serveResources } from "./serve-resources.js";
+import { textResult, type CallContext, type Service } from "./service.js";
 
 type Call = (context: CallContext) => Promise<WholeResult>;
-
-/** The protocol's own cap. */
-const MOST_COMPLETIONS = 100;
 
 /** Makes the SDK's server for one connection or, over HTTP, for one request. `sessions` is given over HTTP. */
 export function serverFactory(service: Service, sessions?: LegacySessions): (origin: McpRequestContext) => McpServer {
@@ -134,38 +130,4 @@ function failure(error: unknown): CallToolResult | InputRequiredResult {
   if (error instanceof ToolError && error.code !== undefined)
     throw new ProtocolError(error.code, error.message, error.data);
   return ((error instanceof ToolError && error.result) || textResult(messageOf(error), true)) as CallToolResult;
-}
-
-function serveResources(server: Server, resources: Resources): void {
-  server.registerCapabilities({ resources: {}, completions: {} });
-  server.setRequestHandler("resources/list", async () => ({ resources: await resources.list() }));
-  server.setRequestHandler("resources/templates/list", () => ({ resourceTemplates: resources.templates }));
-  server.setRequestHandler("resources/read", async ({ params: { uri } }) => {
-    try {
-      return { contents: await resources.read(uri) };
-    } catch (error) {
-      throw error instanceof ProjectError && error.code === "usage"
-        ? new ResourceNotFoundError(uri, error.message)
-        : error;
-    }
-  });
-  server.setRequestHandler("completion/complete", async ({ params: { ref, argument, context } }) => {
-    const all =
-      ref.type === "ref/resource" ? await resources.choices(ref.uri, argument.name, context?.arguments ?? {}) : [];
-    const plain = (text: string): string => unescape(text).toLowerCase().replace(/^\//, "");
-    const typed = plain(argument.value);
-    const values = [
-      ...new Set([
-        ...all.filter((one) => plain(one).startsWith(typed)),
-        ...all.filter((one) => plain(one).includes(typed)),
-      ]),
-    ];
-    return {
-      completion: {
-        values: values.slice(0, MOST_COMPLETIONS),
-        total: values.length,
-        hasMore: values.length > MOST_COMPLETIONS,
-      },
-    };
-  });
 }

@@ -1,7 +1,8 @@
 import { examine } from "../../operations/doctor.js";
 import { has, type Arguments } from "../arguments.js";
 import { contextOf } from "../common-arguments.js";
-import { projectSources, sourcesOf } from "../source-arguments.js";
+import { projectSources } from "../host-configs.js";
+import { sourcesOf } from "../source-arguments.js";
 import { print, printJson } from "../terminal.js";
 
 export async function run(args: Arguments): Promise<number> {

@@ -7,10 +7,9 @@ import { exportServer, savingText } from "../../operations/export/export-server.
 import { followProposal, readPlanFile } from "../../operations/export/plan-file.js";
 import { register } from "../../operations/register.js";
 import { realPath } from "../../tree/paths.js";
-import { has, valueOf, type Arguments } from "../arguments.js";
+import { has, refuseWithout, valueOf, type Arguments } from "../arguments.js";
 import { contextOf, reportFailures, serversOf } from "../common-arguments.js";
-import { SELECTION_FLAGS } from "../flags.js";
-import { refuseWithout } from "../sandbox-arguments.js";
+import { SELECTION_FLAGS } from "../table/flags.js";
 import { note, print, printJson, warn } from "../terminal.js";
 import { exportedCommand } from "./register.js";
 import { verifyAndSay } from "./verify.js";

@@ -4,7 +4,8 @@ import { splitCommand } from "../../connect/command-line.js";
 import { readConfigFile } from "../../connect/config/config-file.js";
 import { configPath } from "../../connect/config/host-files.js";
 import type { HttpEndpoint, Surroundings } from "../../connect/endpoint.js";
-import { logIn, logOut } from "../../connect/oauth/log-in.js";
+import { logIn } from "../../connect/oauth/log-in.js";
+import { logOut } from "../../connect/oauth/log-out.js";
 import { resolveTarget } from "../../connect/resolve-target.js";
 import type { McpTarget } from "../../model/connection.js";
 import { ProjectError } from "../../model/errors.js";
@@ -12,7 +13,7 @@ import { didYouMean } from "../../select/nearest.js";
 import { readLock } from "../../tree/read-lock.js";
 import { has, positiveNumber, valueOf, type Arguments } from "../arguments.js";
 import { contextOf } from "../common-arguments.js";
-import { projectSources } from "../source-arguments.js";
+import { projectSources } from "../host-configs.js";
 import { note, print } from "../terminal.js";
 
 const LOGGED_OUT = {

@@ -10,10 +10,10 @@ import { shownPath } from "../../model/paths.js";
 import { register, type Registration, type Word } from "../../operations/register.js";
 import { variablesOf } from "../../operations/server-variables.js";
 import { realPath } from "../../tree/paths.js";
-import { has, valueOf, type Arguments } from "../arguments.js";
+import { has, refuseWithout, valueOf, type Arguments } from "../arguments.js";
 import { contextOf, serversOf } from "../common-arguments.js";
-import { MODE_FLAGS, POLICY_FLAGS, SANDBOX_FLAGS, SELECTION_FLAGS } from "../flags.js";
-import { modeOf, refuseWithout } from "../sandbox-arguments.js";
+import { modeOf } from "../serve-arguments.js";
+import { MODE_FLAGS, POLICY_FLAGS, SANDBOX_FLAGS, SELECTION_FLAGS } from "../table/flags.js";
 import { print, printJson } from "../terminal.js";
 
 const PASSED_ON = [MODE_FLAGS, SELECTION_FLAGS, POLICY_FLAGS, SANDBOX_FLAGS];

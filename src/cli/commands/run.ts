@@ -1,9 +1,8 @@
 import { ProjectError } from "../../model/errors.js";
 import { runScript, type RunOptions } from "../../operations/run/run-script.js";
-import { has, type Arguments } from "../arguments.js";
-import { POLICY_FLAGS, SANDBOX_FLAGS, SELECTION_FLAGS } from "../flags.js";
+import { has, refuseWithout, type Arguments } from "../arguments.js";
 import { noteLearned } from "../learning.js";
-import { refuseWithout } from "../sandbox-arguments.js";
+import { POLICY_FLAGS, SANDBOX_FLAGS, SELECTION_FLAGS } from "../table/flags.js";
 import { warn } from "../terminal.js";
 
 export async function run(args: Arguments): Promise<number> {

@@ -9,9 +9,9 @@ import { isEmptySelection } from "../../select/filter.js";
 import type { ServedTool, Service } from "../../serve/service.js";
 import { realPath } from "../../tree/paths.js";
 import { requireLock } from "../../tree/read-lock.js";
-import { has, positiveNumber, valueOf, valuesOf, type Arguments } from "../arguments.js";
+import { has, positiveNumber, refuseWithout, valueOf, valuesOf, type Arguments } from "../arguments.js";
 import { commandRoots, contextOf, reportFailures, selectionOf, serversOf } from "../common-arguments.js";
-import { limitsOf, modeOf, policyOf, refuseWithout } from "../sandbox-arguments.js";
+import { limitsOf, modeOf, policyOf } from "../serve-arguments.js";
 import { sourcesOf } from "../source-arguments.js";
 import { note } from "../terminal.js";
 

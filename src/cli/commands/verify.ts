@@ -3,8 +3,7 @@ import { REPORT_FILE, type Verification } from "../../export/verify/verify.js";
 import { shownPath } from "../../model/paths.js";
 import { verifyAndRepair } from "../../operations/export/repair.js";
 import { realPath } from "../../tree/paths.js";
-import { has, positiveNumber, type Arguments } from "../arguments.js";
-import { refuseWithout } from "../sandbox-arguments.js";
+import { has, positiveNumber, refuseWithout, type Arguments } from "../arguments.js";
 import { note, print, printError, printJson, warn } from "../terminal.js";
 
 const DEFAULT_REPAIRS = 3;

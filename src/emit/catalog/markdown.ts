@@ -1,7 +1,7 @@
 import { GENERATED_MARK } from "../../model/output.js";
 import { oneLine, printable } from "../../model/text.js";
 
-export const MARKDOWN_MARK = `<!-- ${GENERATED_MARK} -->`;
+const MARKDOWN_MARK = `<!-- ${GENERATED_MARK} -->`;
 
 /** Text for the middle of a line. An underscore inside a word is not emphasis, and escaping it would cost tokens. */
 export function inlineText(text: string): string {

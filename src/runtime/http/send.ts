@@ -49,10 +49,7 @@ export async function send(first: HttpRequest, options: SendOptions): Promise<Ht
 }
 
 /** RFC 9110, section 10.2.3: seconds, or a date. */
-export function retryDelay(
-  { status, headers }: Pick<HttpResponse, "status" | "headers">,
-  now: number,
-): number | undefined {
+function retryDelay({ status, headers }: Pick<HttpResponse, "status" | "headers">, now: number): number | undefined {
   const after = headers["retry-after"];
   if ((status !== 429 && status !== 503) || after === undefined) return undefined;
   if (/^\d+(\.\d+)?$/.test(after)) return Number(after) * 1000;

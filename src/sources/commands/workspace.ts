@@ -1,11 +1,11 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
-import { parse as parseYaml } from "yaml";
 import { parseJsonc, readText } from "../../connect/config/config-text.js";
 import type { CommandBinding } from "../../model/connection.js";
 import { messageOf, ProjectError, type Warn } from "../../model/errors.js";
 import { compareText, objectOr, type Json, type JsonObject } from "../../model/json.js";
 import { portablePath, shownPath } from "../../model/paths.js";
+import { packageFolders } from "./package-folders.js";
 
 /** Something that can be run in a workspace. */
 export interface Command extends Omit<CommandBinding, "kind"> {
@@ -30,7 +30,6 @@ const LOCK_FILES = {
   "bun.lockb": "bun",
   "package-lock.json": "npm",
 };
-const MOST_FOLDER_DEPTH = 6;
 
 const textOr = (value: Json | undefined): string | undefined => (typeof value === "string" ? value : undefined);
 
@@ -132,45 +131,4 @@ function installedAt(root: string, cwd: string, dependency: string): string | un
     if (existsSync(join(home, "package.json"))) return portablePath(root, home);
     if (folder === dirname(folder)) return undefined;
   }
-}
-
-function packageFolders(root: string, { workspaces }: JsonObject): string[] {
-  const pnpmFile = join(root, "pnpm-workspace.yaml");
-  let listed: unknown = Array.isArray(workspaces) ? workspaces : objectOr(workspaces).packages;
-  try {
-    if (existsSync(pnpmFile)) listed = objectOr(parseYaml(readText(pnpmFile, "workspace"))).packages;
-  } catch (error) {
-    throw new ProjectError(
-      "bad-input",
-      `${shownPath(pnpmFile)} cannot be read: ${messageOf(error).split("\n")[0]}`,
-      "Mend it.",
-    );
-  }
-  const globs = Array.isArray(listed) ? listed.map(String) : [];
-  const matching = (folder: string, [step, ...rest]: string[], depth: number): string[] => {
-    if (step === undefined) return existsSync(join(root, folder, "package.json")) ? [folder] : [];
-    const pattern = new RegExp(`^${step.replace(/[^\w*-]/g, "\\$&").replace(/\*+/g, ".*")}$`);
-    const names = readdirSync(join(root, folder)).filter(
-      (name) => pattern.test(name) && !/^(\.|node_modules$)/.test(name),
-    );
-    const inner = names
-      .map((name) => posix.join(folder, name))
-      .filter(
-        (path) => depth < MOST_FOLDER_DEPTH && statSync(join(root, path), { throwIfNoEntry: false })?.isDirectory(),
-      );
-    return [
-      ...(step === "**" ? matching(folder, rest, depth) : []),
-      ...inner.flatMap((path) => matching(path, step === "**" ? [step, ...rest] : rest, depth + 1)),
-    ];
-  };
-  const expand = (glob: string): string[] =>
-    matching(
-      ".",
-      glob.split("/").filter((step) => step && step !== "."),
-      0,
-    );
-  const excluded = new Set([".", ...globs.flatMap((glob) => (glob.startsWith("!") ? expand(glob.slice(1)) : []))]);
-  return [...new Set(globs.flatMap((glob) => (glob.startsWith("!") ? [] : expand(glob))))]
-    .filter((folder) => !excluded.has(folder))
-    .sort(compareText);
 }

@@ -1,6 +1,7 @@
 import { ts } from "ts-morph";
 import { isJsonObject, listOr, objectOr, type Json, type JsonObject } from "../../model/json.js";
-import { walk, type Code } from "./code.js";
+import type { Code } from "./code.js";
+import { walk } from "./syntax.js";
 
 const MOST_DEPTH = 40;
 const MOST_PARTS = 5_000;

@@ -1,7 +1,8 @@
 import { METHODS as HTTP_METHODS } from "node:http";
 import { ts } from "ts-morph";
-import { isFunction, walk, type Code } from "./code.js";
+import type { Code } from "./code.js";
 import { METHODS, Routers } from "./routers.js";
+import { isFunction, walk } from "./syntax.js";
 
 export interface FoundRoute {
   method: string;

@@ -2,9 +2,10 @@ import { ts } from "ts-morph";
 import { isTransparent } from "../../analysis/tree-references.js";
 import { schemaOfType } from "../../analysis/type-schema.js";
 import { isJsonObject, type JsonObject } from "../../model/json.js";
-import { isFunction, returnsOf, walk, type Code } from "./code.js";
+import type { Code } from "./code.js";
 import type { DeclaredSchemas } from "./declared-schemas.js";
 import type { FoundRoute } from "./find-routes.js";
+import { isFunction, returnsOf, walk } from "./syntax.js";
 
 type Part = "params" | "query" | "body" | "result";
 

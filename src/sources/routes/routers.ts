@@ -1,7 +1,8 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import { ts } from "ts-morph";
 import { isInside } from "../../model/paths.js";
-import { isFunction, returnsOf, walk, type Code } from "./code.js";
+import type { Code } from "./code.js";
+import { isFunction, returnsOf, walk } from "./syntax.js";
 
 export const METHODS = ["get", "post", "put", "patch", "delete", "head", "options"];
 const CHAINED = new Set([...METHODS, "all", "use", "register", "withTypeProvider", "addHook", "decorate", "set"]);

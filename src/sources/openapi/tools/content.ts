@@ -1,7 +1,8 @@
 import { bodyKind, type HttpBody, type ParameterStyle, type Serialisation } from "../../../model/http.js";
 import { compareText, objectOr, type Json, type JsonObject, type JsonSchema } from "../../../model/json.js";
 import { BLOB_SCHEMA, VOID_SCHEMA } from "../../../schema/marks.js";
-import { convertMultipart, convertSchema, partsOf, type Conversion } from "../../../schema/openapi-dialect.js";
+import { convertSchema, includedSchemas, type Conversion } from "../../../schema/openapi-dialect.js";
+import { convertMultipart } from "../../../schema/openapi-multipart.js";
 import type { ApiDocument } from "../document.js";
 import { follow, textOf } from "./operations.js";
 
@@ -43,11 +44,11 @@ export function chooseMedia(
 }
 
 function isBinary(schema: Json | undefined, conversion: Conversion): boolean {
-  return partsOf(schema, conversion).some(({ format, type }) => format === "binary" || type === "file");
+  return includedSchemas(schema, conversion).some(({ format, type }) => format === "binary" || type === "file");
 }
 
 function hasBinaryField(schema: Json | undefined, conversion: Conversion): boolean {
-  const fields = partsOf(schema, conversion).flatMap(({ properties }) => Object.values(objectOr(properties)));
+  const fields = includedSchemas(schema, conversion).flatMap(({ properties }) => Object.values(objectOr(properties)));
   return fields.some((field) => isBinary(objectOr(field).items ?? field, conversion));
 }
 

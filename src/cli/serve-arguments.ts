@@ -1,9 +1,8 @@
-import { ProjectError } from "../model/errors.js";
 import { oneOf } from "../model/output.js";
 import type { PolicyOptions } from "../operations/serve/open-gateway.js";
 import type { SandboxLimits } from "../sandbox/protocol.js";
-import { has, milliseconds, positiveNumber, valueOf, valuesOf, type Arguments } from "./arguments.js";
-import { SANDBOX_FLAGS, type FlagGroup } from "./flags.js";
+import { has, milliseconds, positiveNumber, refuseWithout, valueOf, valuesOf, type Arguments } from "./arguments.js";
+import { SANDBOX_FLAGS } from "./table/flags.js";
 
 export function limitsOf(args: Arguments): Partial<SandboxLimits> {
   const bytes = (name: string, unit: number): number | undefined => {
@@ -21,14 +20,6 @@ export function limitsOf(args: Arguments): Partial<SandboxLimits> {
 
 export function policyOf(args: Arguments): PolicyOptions {
   return { confirm: valuesOf(args, "confirm"), audit: valueOf(args, "audit"), learn: has(args, "learn") };
-}
-
-/** A flag that would do nothing is refused, since some of these are guards. */
-export function refuseWithout(args: Arguments, needed: string, flags: readonly (string | FlagGroup)[]): void {
-  const idle = flags
-    .flatMap((one) => (typeof one === "string" ? one : Object.keys(one.flags)))
-    .find((name) => has(args, name));
-  if (idle) throw new ProjectError("usage", `--${idle} needs ${needed}.`, "Add that, or leave the flag out.");
 }
 
 export function modeOf(args: Arguments): "tools" | "code" | "explore" | "build" {

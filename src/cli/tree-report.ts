@@ -1,0 +1,76 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Change } from "../model/change.js";
+import { shownPath } from "../model/paths.js";
+import { counted } from "../model/text.js";
+import type { TreeReport } from "../operations/generate-tree.js";
+import type { Drift } from "../tree/drift.js";
+import { failuresAsJson } from "./common-arguments.js";
+import { columns } from "./terminal.js";
+
+const MOST_PATHS_SHOWN = 20;
+
+const MOST_CHANGES_SHOWN = 20;
+
+export function reportAsJson({ servers, drift, failures, secrets }: TreeReport, isStale: boolean): object {
+  return {
+    drift: isStale,
+    servers: servers.map(({ name, tools }) => ({ name, tools: tools.length })),
+    files: { added: drift.added, changed: [...drift.changed, ...drift.inTheWay], removed: drift.removed },
+    failures: failuresAsJson(failures),
+    variablesToSet: Object.keys(secrets).sort(),
+  };
+}
+
+function filesOf({ added, changed, removed, inTheWay }: Drift): [verb: string, paths: string[]][] {
+  return Object.entries({ added, changed: [...changed, ...inTheWay], removed }).filter(([, paths]) => paths.length > 0);
+}
+
+export function describeTree({ servers, drift }: TreeReport, treeDir: string): string {
+  const tools = counted(
+    servers.reduce((sum, server) => sum + server.tools.length, 0),
+    "tool",
+  );
+  const from = servers.length === 1 ? servers[0]?.name : counted(servers.length, "server");
+  const changes = filesOf(drift).map(([verb, paths]) => `${counted(paths.length, "file")} ${verb}`);
+  return `${shownPath(treeDir)}: ${tools} from ${from}; ${changes.join(", ") || "up to date"}.`;
+}
+
+export async function describeStale(
+  { drift, interrupted }: TreeReport,
+  changes: Change[],
+  treeDir: string,
+): Promise<string> {
+  const { changesText } = await import("../emit/report/change-report.js");
+  const rows = filesOf(drift).flatMap(([verb, paths]) => paths.map((path) => [`  ${verb}`, path]));
+  return [
+    `${shownPath(treeDir)} is out of date${interrupted ? ": an earlier run did not finish" : ""}.`,
+    columns(rows.slice(0, MOST_PATHS_SHOWN)),
+    rows.length > MOST_PATHS_SHOWN && `  and ${rows.length - MOST_PATHS_SHOWN} more`,
+    changes.length > 0 && `\n${changesText(changes, MOST_CHANGES_SHOWN)}\n`,
+    "Run the command without --check to update it.",
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+export function* advice(report: TreeReport, treeDir: string, check: boolean): Generator<string> {
+  const { servers, failures, untouched, secrets, options, drift } = report;
+  const variablesToSet = Object.keys(secrets).sort();
+  const kept = failures.flatMap(({ name }) => (servers.some((server) => server.name === name) ? [name] : []));
+  if (kept.length > 0) yield `The files of ${kept.join(", ")} ${check ? "could not be checked" : "stay as they were"}.`;
+  if (untouched.length > 0)
+    yield `Kept from earlier runs, and not read again: ${untouched.join(", ")}. --prune removes them.`;
+  if (check) return;
+  if (variablesToSet.length > 0) {
+    yield `No secret was written. Before you call a tool, set ${variablesToSet.join(", ")} to the whole of what you gave.`;
+  }
+  if (drift.added.includes("catalog.md")) yield `Point your agent at ${join(shownPath(treeDir), "catalog.md")}.`;
+  if (servers.length > 0 && !options?.clientImport && !isInstalledFor(treeDir)) {
+    yield "`npx mcp-project run script.ts` works as it is. To run scripts any other way, first: npm install mcp-project";
+  }
+}
+
+function isInstalledFor(dir: string): boolean {
+  return existsSync(join(dir, "node_modules", "mcp-project")) || (dir !== dirname(dir) && isInstalledFor(dirname(dir)));
+}

@@ -1,0 +1,81 @@
+import { ts } from "ts-morph";
+import { isJsonObject, type JsonObject } from "../../model/json.js";
+import { Code } from "./code.js";
+import type { FoundRoute } from "./find-routes.js";
+import { handlerOf, type RouteShapes } from "./route-shapes.js";
+
+const ANY_QUERY = {
+  name: "query",
+  in: "query",
+  description: "Any other query parameters",
+  explode: true,
+  schema: { type: "object", additionalProperties: true },
+};
+
+export function operationOf(route: FoundRoute, { params, query, body, result }: RouteShapes, code: Code): JsonObject {
+  const propertiesOf = (schema: JsonObject | undefined): JsonObject =>
+    isJsonObject(schema?.properties) ? schema.properties : {};
+  const inPath = [...route.path.matchAll(/\{(\w+)\}/g)].map(([, name = ""]) => ({
+    name,
+    in: "path",
+    schema: propertiesOf(params?.schema)[name] ?? { type: ["string", "number"] },
+    ...(route.wildcards.includes(name) && { allowReserved: true }),
+  }));
+  const inQuery = Object.entries(propertiesOf(query?.schema)).map(([name, schema]) => ({
+    name,
+    in: "query",
+    schema,
+    required: [query?.schema.required].flat().includes(name),
+  }));
+  const content = (schema: JsonObject): JsonObject => ({ content: { "application/json": { schema } } });
+  const schema = route.parts.map((part) => code.property(part, "schema")).find(Boolean);
+  const notes = ["summary", "description", "tags", "operationId", "deprecated"].flatMap((key) => {
+    const value = code.constant(code.property(schema, key));
+    return value === undefined ? [] : [[key, value]];
+  });
+  const handler = handlerOf(route.parts, code);
+  const description = commentAbove(route.call) || (handler && commentAbove(handler));
+  // Middleware that was not read may take a body too.
+  const sent =
+    body?.schema ??
+    (route.method.startsWith("P") && (!handler || route.parts.length > 1) ? { type: "object" } : undefined);
+  return {
+    ...(description && { description }),
+    ...Object.fromEntries(notes),
+    parameters: [...inPath, ...inQuery, ...(query?.schema.additionalProperties === true ? [ANY_QUERY] : [])],
+    ...(sent &&
+      !/^(GET|HEAD)$/.test(route.method) && { requestBody: { ...content(sent), required: body !== undefined } }),
+    responses: { 200: content(result?.schema ?? {}) },
+  };
+}
+
+/** The comment just above a chained call, or above the statement or property that a node opens. */
+function commentAbove(node: ts.Node): string {
+  const { text } = node.getSourceFile();
+  const owner =
+    ts.isCallExpression(node) && ts.isPropertyAccessExpression(node.expression)
+      ? node.expression.expression
+      : undefined;
+  const isChained = owner !== undefined && ts.isCallExpression(owner);
+  const holder =
+    ts.findAncestor(node, (one) => ts.isStatement(one) || ts.isObjectLiteralElement(one) || ts.isClassElement(one)) ??
+    node;
+  const [from, to] = isChained
+    ? [owner.end, (node as ts.CallExpression).expression.end]
+    : [holder.pos, holder.getStart()];
+  const ranges = ts.getLeadingCommentRanges(text, from) ?? [];
+  const isParted = (end: number, next: number): boolean => /\n\s*\n/.test(text.slice(end, next));
+  const nearest = ranges.slice(ranges.findLastIndex(({ end }, i) => isParted(end, ranges[i + 1]?.pos ?? to)) + 1);
+  const lines = nearest
+    .flatMap(({ pos, end }) =>
+      text
+        .slice(pos, end)
+        .replace(/^\/\*+|\*\/$/g, "")
+        .split(/\r?\n/),
+    )
+    .map((line) => line.replace(/^\s*(\/\/+|\*)? ?/, "").replace(/^@desc(ription)?\s+/, ""));
+  return lines
+    .filter((line) => !/^(@|eslint|prettier|istanbul)/.test(line))
+    .join("\n")
+    .trim();
+}

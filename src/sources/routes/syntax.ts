@@ -1,0 +1,56 @@
+import { ts } from "ts-morph";
+
+export function walk(node: ts.Node, visit: (node: ts.Node) => void): void {
+  visit(node);
+  ts.forEachChild(node, (child) => walk(child, visit));
+}
+
+/** What a function gives back, without looking into the functions inside it. */
+export function returnsOf({ body }: ts.FunctionLikeDeclaration): ts.Node[] {
+  const found: ts.Node[] = [];
+  const visit = (node: ts.Node): void => {
+    if (ts.isReturnStatement(node) && node.expression) found.push(node.expression);
+    if (!ts.isFunctionLike(node)) ts.forEachChild(node, visit);
+  };
+  if (body && !ts.isBlock(body)) return [body];
+  if (body) visit(body);
+  return found;
+}
+
+export function isFunction(node: ts.Node | undefined): node is ts.FunctionLikeDeclaration {
+  return node !== undefined && ts.isFunctionLike(node) && "body" in node;
+}
+
+/** An import, export or destructuring as the owner and the name that it takes from it. */
+export function memberOf(node: ts.Node): [ts.Node?, ts.Node?] {
+  if (ts.isImportSpecifier(node)) return [node.parent.parent.parent, node.propertyName ?? node.name];
+  if (ts.isExportSpecifier(node)) return [node.parent.parent, node.propertyName ?? node.name];
+  return ts.isBindingElement(node) && ts.isObjectBindingPattern(node.parent)
+    ? [node.parent.parent, node.propertyName ?? node.name]
+    : [];
+}
+
+/** Outside functions, as in `var app = module.exports = express()`. */
+export function assignmentIn(node: ts.Node, targets: readonly string[], inFunctions = false): ts.Node | undefined {
+  if (
+    ts.isBinaryExpression(node) &&
+    node.operatorToken.kind === ts.SyntaxKind.EqualsToken &&
+    targets.includes(node.left.getText())
+  )
+    return node.right;
+  return ts.isFunctionLike(node) && !inFunctions
+    ? undefined
+    : ts.forEachChild(node, (child) => assignmentIn(child, targets, inFunctions));
+}
+
+export function isReassignedText(node: ts.Node): boolean {
+  if (!ts.isVariableDeclaration(node) || node.parent.flags & ts.NodeFlags.Const) return false;
+  return node.initializer !== undefined && ts.isStringLiteralLike(node.initializer) && assignedTo(node) !== undefined;
+}
+
+export function assignedTo(declaration: ts.NamedDeclaration): ts.Node | undefined {
+  const name = declaration.name?.getText() ?? "";
+  return ts.isPropertyDeclaration(declaration)
+    ? assignmentIn(declaration.parent, [`this.${name}`], true)
+    : assignmentIn(declaration.getSourceFile(), [name], true);
+}
