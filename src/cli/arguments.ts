@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
 import { ProjectError } from "../model/errors.js";
 import { didYouMean } from "../select/nearest.js";
-import type { Command } from "./table/command.js";
+import { usageOf, type Command } from "./table/command.js";
 import { COMMANDS } from "./table/commands.js";
 import { GENERAL_FLAGS, type Flag, type FlagGroup } from "./table/flags.js";
 import { GENERATE } from "./table/generating.js";
@@ -78,7 +78,8 @@ export function parseArguments(argv: readonly string[]): Arguments {
     if (token.kind !== "option") continue;
     const flag = known.get(token.name);
     if (!flag) {
-      const mend = commandName === "run" ? "Put the script's own flags after --." : helpHint;
+      const mend =
+        commandName === "run" ? "Put the script's own flags after --." : (quotingAdvice(flags.slice(-1)) ?? helpHint);
       throw new ProjectError(
         "usage",
         `Unknown flag ${token.rawName}.`,
@@ -111,15 +112,22 @@ export function parseArguments(argv: readonly string[]): Arguments {
   };
 }
 
+const QUOTED_EXAMPLES = new Map([
+  ["stdio", '--stdio "node server.js"'],
+  ["header", "--header 'Authorization: Bearer ${TOKEN}'"],
+]);
+
+/** For the last of these flags whose value looks as if the shell had cut it at a space. */
+function quotingAdvice(flags: readonly GivenFlag[]): string | undefined {
+  const cut = flags.findLast(({ name, value }) => QUOTED_EXAMPLES.has(name) && !value.includes(" "));
+  return cut && `Quote a value that holds spaces: ${QUOTED_EXAMPLES.get(cut.name)}.`;
+}
+
 function unknownCommand(word: string, flags: readonly GivenFlag[]): ProjectError {
   // After a flag, a stray word is most likely the rest of an unquoted value, which may be a secret.
-  if (flags.some(({ name }) => name === "stdio" || name === "header")) {
-    return new ProjectError(
-      "usage",
-      "There is a word that belongs to no flag.",
-      'Quote a value that holds spaces: --stdio "node server.js".',
-    );
-  }
+  const quoting = quotingAdvice(flags) ?? (flags.some(({ name }) => QUOTED_EXAMPLES.has(name)) && "Check the quotes.");
+  if (quoting) return new ProjectError("usage", "There is a word that belongs to no flag.", quoting);
+  if (word === "version") return new ProjectError("usage", 'Unknown command "version".', "Did you mean --version?");
   if (/^https?:/i.test(word)) return new ProjectError("usage", "An address is not a command.", "Put --url before it.");
   const otherwise = /\.[cm]?[jt]s$/.test(word) ? `To run a script: mcp-project run ${word}` : "See mcp-project --help.";
   return new ProjectError(
@@ -136,11 +144,7 @@ export function assertOperandCount({ commandName, command, positionals }: Argume
     positionals.length < least
       ? "An argument is missing."
       : "There are too many arguments. Quote one that holds spaces.";
-  throw new ProjectError(
-    "usage",
-    reason,
-    `Usage: ${["mcp-project", commandName, command.usage].filter(Boolean).join(" ")}`,
-  );
+  throw new ProjectError("usage", reason, `Usage: ${usageOf(commandName, command)}`);
 }
 
 /** A flag that would do nothing is refused, since some of these are guards. */

@@ -1,33 +1,56 @@
-import type { Command } from "./table/command.js";
-import { COMMANDS } from "./table/commands.js";
+import { usageOf, type Command } from "./table/command.js";
+import { COMMAND_GROUPS } from "./table/commands.js";
 import { GENERAL_FLAGS, type FlagGroup } from "./table/flags.js";
 import { GENERATE } from "./table/generating.js";
-import { columns } from "./terminal.js";
 
 const EXIT_CODES =
   "Exit codes: 0 done, 1 drift or a failed call or script, 2 bad usage or input, 3 a source not reached.";
+/** Where the second column starts. */
+const TEXT_COLUMN = 30;
+const [NARROWEST, WIDEST] = [60, 100];
 
-export function helpText(name: string, command: Command): string {
-  const section = (title: string, body: string): string => `${title}:\n${body.replace(/^/gm, "  ")}`;
-  const commands = Object.entries(COMMANDS).map(([key, { usage, summary }]) => [
-    `${key} ${usage}`,
-    summary.split(/\.(?: |$)/)[0] ?? "",
-  ]);
-  const flags = ({ title, flags }: FlagGroup): string => {
-    const rows = Object.entries(flags).map(([key, { short, value, help }]) => [
-      `${short ? `-${short}, ` : ""}--${key}${value ? ` ${value}` : ""}`.padEnd(26),
-      help,
-    ]);
-    return section(title, columns(rows));
-  };
+export function helpText(name: string, command: Command, terminalWidth: number): string {
+  const width = Math.max(NARROWEST, Math.min(WIDEST, terminalWidth));
+  const paragraph = (text: string): string => wrap(text.split(" "), width).join("\n");
+  const row = (term: string, text: string): string =>
+    `  ${term}  `.padEnd(TEXT_COLUMN) + wrap(text.split(" "), width - TEXT_COLUMN).join(`\n${" ".repeat(TEXT_COLUMN)}`);
+  // Broken as a shell reads it, so that it can still be pasted.
+  const example = (words: string): string =>
+    `  ${wrap(`mcp-project ${words}`.split(/ (?=--)/), width - 6).join(" \\\n    ")}`;
+  const flags = ({ title, flags: own }: FlagGroup): string =>
+    section(
+      title,
+      Object.entries(own).map(([key, { short, value, help }]) =>
+        row(`${short ? `-${short}, ` : ""}--${key}${value ? ` ${value}` : ""}`, help),
+      ),
+    );
+  const commands = Object.entries(command === GENERATE ? COMMAND_GROUPS : {}).map(([title, group]) =>
+    section(
+      title,
+      Object.entries(group).map(([key, { summary }]) => row(key, summary.split(/\.(?: |$)/)[0] ?? "")),
+    ),
+  );
   return [
-    `Usage: ${["mcp-project", name, command.usage].filter(Boolean).join(" ")}`,
-    command.summary,
-    section("Examples", command.examples.map((example) => `mcp-project ${example}`).join("\n")),
-    command === GENERATE && section("Commands (each has its own --help)", columns(commands)),
+    `Usage: ${usageOf(name, command)}${command === GENERATE ? "\n       mcp-project COMMAND [--help]" : ""}`,
+    paragraph(command.summary),
+    section("Examples", command.examples.map(example)),
+    ...commands,
     ...[...command.groups, GENERAL_FLAGS].map(flags),
-    EXIT_CODES,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+    paragraph(EXIT_CODES),
+  ].join("\n\n");
+}
+
+function section(title: string, rows: string[]): string {
+  return [`${title}:`, ...rows].join("\n");
+}
+
+/** A piece that is longer than a line stays whole. */
+function wrap(pieces: readonly string[], width: number): string[] {
+  const lines: string[] = [];
+  for (const piece of pieces) {
+    const last = lines.at(-1);
+    if (last !== undefined && last.length + 1 + piece.length <= width) lines[lines.length - 1] = `${last} ${piece}`;
+    else lines.push(piece);
+  }
+  return lines;
 }

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { readConfigFile } from "../connect/config/config-file.js";
-import { readText } from "../connect/config/config-text.js";
 import { hostNamed, projectFileOf, USER_CONFIG, userFileOf } from "../connect/config/host-files.js";
 import { HOSTS } from "../connect/config/hosts.js";
 import { ownServeArguments } from "../connect/config/own-entry.js";
+import { readText } from "../connect/disk.js";
 import { oneOf } from "../model/output.js";
 import { portablePath } from "../model/paths.js";
 import type { Source } from "../model/source.js";

@@ -3,12 +3,12 @@ import manifest from "../../package.json" with { type: "json" };
 import { messageOf, ProjectError, systemCodeOf } from "../model/errors.js";
 import { assertOperandCount, has, parseArguments } from "./arguments.js";
 import { helpText } from "./help.js";
-import { clearProgress, note, print, printError } from "./terminal.js";
+import { clearProgress, note, print, printError, terminalWidth } from "./terminal.js";
 
 async function main(argv: string[]): Promise<number> {
   const args = parseArguments(argv);
   if (has(args, "help") || has(args, "version")) {
-    print(has(args, "help") ? helpText(args.commandName, args.command) : manifest.version);
+    print(has(args, "help") ? helpText(args.commandName, args.command, terminalWidth()) : manifest.version);
     return 0;
   }
   assertOperandCount(args);

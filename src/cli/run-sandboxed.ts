@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline/promises";
+import { readText } from "../connect/disk.js";
 import type { Ask } from "../model/elicitation.js";
 import { printable } from "../model/text.js";
 import { recordShapes } from "../operations/learn/record-shapes.js";
@@ -23,7 +23,7 @@ export async function runSandboxed(script: string, args: Arguments): Promise<num
   const read = await serversOf(args, context);
   const { gateway, takeObservations } = openGateway(read, policyOf(args), context);
   const runner = new ScriptRunner(new Toolbox(read.servers, read.all), gateway, new SandboxExecutor(limitsOf(args)));
-  const source = new TextDecoder().decode(readFileSync(path));
+  const source = readText(path, "script");
   const isModule = /^(import\b|export (?!default))/m.test(source);
   const code = isModule ? sandboxProgram(path, context.treeDir) : source;
   if (!has(args, "no-check")) await (isModule ? checkInWorker(path, has(args, "learn")) : runner.check(code));

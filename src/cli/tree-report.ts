@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Change } from "../model/change.js";
+import type { Connection } from "../model/connection.js";
 import { shownPath } from "../model/paths.js";
 import { counted } from "../model/text.js";
 import type { TreeReport } from "../operations/generate-tree.js";
@@ -55,7 +56,7 @@ export async function describeStale(
 }
 
 export function* advice(report: TreeReport, treeDir: string, check: boolean): Generator<string> {
-  const { servers, failures, untouched, secrets, options, drift } = report;
+  const { servers, failures, untouched, secrets, drift } = report;
   const variablesToSet = Object.keys(secrets).sort();
   const kept = failures.flatMap(({ name }) => (servers.some((server) => server.name === name) ? [name] : []));
   if (kept.length > 0) yield `The files of ${kept.join(", ")} ${check ? "could not be checked" : "stay as they were"}.`;
@@ -63,12 +64,33 @@ export function* advice(report: TreeReport, treeDir: string, check: boolean): Ge
     yield `Kept from earlier runs, and not read again: ${untouched.join(", ")}. --prune removes them.`;
   if (check) return;
   if (variablesToSet.length > 0) {
-    yield `No secret was written. Before you call a tool, set ${variablesToSet.join(", ")} to the whole of what you gave.`;
+    const places = servers.flatMap(({ connection }) => placesIn(connection));
+    const rows = variablesToSet.map((name) => [
+      `  ${name}`,
+      places.find((place) => place.includes(`\${${name}}`)) ?? "",
+    ]);
+    yield `No secret was written. Before you call a tool, set each variable to the text that it replaced:\n${columns(rows)}`;
   }
   if (drift.added.includes("catalog.md")) yield `Point your agent at ${join(shownPath(treeDir), "catalog.md")}.`;
-  if (servers.length > 0 && !options?.clientImport && !isInstalledFor(treeDir)) {
+  if (drift.added.includes("client.ts") && !isInstalledFor(treeDir)) {
     yield "`npx mcp-project run script.ts` works as it is. To run scripts any other way, first: npm install mcp-project";
   }
+}
+
+/** The parts of a connection that can hold a variable, as the user wrote them. */
+function placesIn(connection: Connection): string[] {
+  const pairs = (map: Record<string, string> = {}, joint: string): string[] =>
+    Object.entries(map).map((pair) => pair.join(joint));
+  if (connection.kind === "http" || connection.kind === "graphql")
+    return [connection.baseUrl ?? "", ...pairs(connection.headers, ": ")];
+  const target = connection.kind === "mcp" ? connection.target : undefined;
+  if (target?.via === "url") return [target.url, ...pairs(target.headers, ": ")];
+  if (target?.via !== "stdio") return [];
+  const words = [target.command, ...target.args];
+  return [
+    ...pairs(target.env, "="),
+    ...words.map((word, i) => (/^-[\w-]+$/.test(words[i - 1] ?? "") ? `${words[i - 1]} ${word}` : word)),
+  ];
 }
 
 function isInstalledFor(dir: string): boolean {

@@ -1,4 +1,7 @@
-import { realpathSync, statSync, type Stats } from "node:fs";
+import { readFileSync, realpathSync, statSync, type Stats } from "node:fs";
+import { messageOf, ProjectError, systemCodeOf } from "../model/errors.js";
+import { shownPath } from "../model/paths.js";
+import { decodeText } from "../model/text.js";
 
 // A path that cannot be examined counts as absent here. Whoever goes on to read it gets the reason.
 
@@ -21,4 +24,22 @@ function statsOf(path: string): Stats | undefined {
 /** What lies behind any symbolic links, or the path itself where nothing does. */
 export function behindLinks(path: string): string {
   return statsOf(path) ? realpathSync(path) : path;
+}
+
+const READ_FAULTS = new Map([
+  ["ENOENT", "there is no such file"],
+  ["EISDIR", "it is a folder"],
+  ["EACCES", "permission is denied"],
+]);
+
+/** `kind` says in messages what the file is for. */
+export function readText(file: string, kind: string): string {
+  try {
+    return decodeText(readFileSync(file), shownPath(file));
+  } catch (error) {
+    if (error instanceof ProjectError) throw error;
+    const cause = READ_FAULTS.get(systemCodeOf(error) ?? "") ?? messageOf(error);
+    const reason = `Cannot read the ${kind} ${shownPath(file)}: ${cause}.`;
+    throw new ProjectError("bad-input", reason, "Check the path, or restore the file.", { cause: error });
+  }
 }

@@ -24,6 +24,8 @@ export interface HttpEndpoint extends Printable {
   type: "http";
   url: string;
   headers: Record<string, string>;
+  /** The variables that its headers were filled from. */
+  variables?: string[];
   /** Set where the config names one. */
   transport?: HttpTransport;
 }

@@ -4,8 +4,8 @@ import type { ConfigTarget, StdioTarget, UrlTarget } from "../model/connection.j
 import { ProjectError } from "../model/errors.js";
 import { isDisabled, parseEntry, type ConfigEntry } from "./config/config-entry.js";
 import { readConfigFile, type ConfigFile } from "./config/config-file.js";
-import { readText } from "./config/config-text.js";
 import { configPath } from "./config/host-files.js";
+import { readText } from "./disk.js";
 import { inheritedSecrets, secretValues } from "./endpoint-secrets.js";
 import type { Endpoint, Environment, Surroundings } from "./endpoint.js";
 import { labelOf } from "./secrets.js";

@@ -3,7 +3,7 @@ import { secretValues } from "./endpoint-secrets.js";
 import type { HttpEndpoint } from "./endpoint.js";
 import { httpAddress } from "./http-endpoint.js";
 import { labelOf } from "./secrets.js";
-import { refuseForeignPlaceholder, withVariables, type Expand, type Scope } from "./variables.js";
+import { refuseForeignPlaceholder, variablesIn, withVariables, type Expand, type Scope } from "./variables.js";
 
 export function urlEndpoint(target: UrlTarget, scope: Scope, subject = `the server ${labelOf(target)}`): HttpEndpoint {
   const expanded = withVariables(scope, subject, (expand) => ({
@@ -13,7 +13,8 @@ export function urlEndpoint(target: UrlTarget, scope: Scope, subject = `the serv
   const { url, headers } = httpAddress(expanded, subject);
   const secrets = secretValues(target, { via: "url", ...expanded }, scope.env);
   if (headers.Authorization && !secrets.includes(headers.Authorization)) secrets.push(headers.Authorization);
-  return { type: "http", url, headers, label: labelOf(target), secrets };
+  const variables = [...new Set(Object.values(target.headers ?? {}).flatMap(variablesIn))];
+  return { type: "http", url, headers, label: labelOf(target), secrets, ...(variables.length > 0 && { variables }) };
 }
 
 export function expandMap(

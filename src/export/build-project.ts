@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { requireOwn } from "../analysis/installation.js";
+import { readText } from "../connect/disk.js";
 import { compareText, sortKeys, type JsonObject } from "../model/json.js";
 import type { Files } from "../model/output.js";
 import { everyTool } from "../model/server.js";
@@ -79,9 +80,7 @@ function versionsOf(packages: readonly string[], { treeDir }: Origin): Record<st
   let folder = resolve(treeDir);
   while (!existsSync(join(folder, "package.json")) && folder !== dirname(folder)) folder = dirname(folder);
   const path = join(folder, "package.json");
-  const theirs = existsSync(path)
-    ? listed(JSON.parse(new TextDecoder().decode(readFileSync(path))) as PackageFile)
-    : {};
+  const theirs = existsSync(path) ? listed(JSON.parse(readText(path, "manifest")) as PackageFile) : {};
   const ours = listed(requireOwn("mcp-project/package.json") as PackageFile);
   return Object.fromEntries(packages.map((name) => [name, ours[name] ?? theirs[name] ?? "*"]));
 }

@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
 import { basename, posix, resolve } from "node:path";
+import { readText } from "../connect/disk.js";
 import { importTarget } from "../connect/user-modules.js";
 import { emitServerCode } from "../emit/code/server-code.js";
 import { ProjectError } from "../model/errors.js";
@@ -40,7 +40,7 @@ export async function workflowFiles(servers: readonly Server[], { treeDir, unsav
           .relative(posix.dirname(placeOf(path)), target)
           .replace(/^(?!\.\.)/, "./")
           .replace(/\.ts$/, ".js");
-      const source = unsaved?.get(path) ?? new TextDecoder().decode(readFileSync(path)).replaceAll("\r\n", "\n");
+      const source = unsaved?.get(path) ?? readText(path, "workflow").replaceAll("\r\n", "\n");
       const text = mapImports(source, (specifier) => {
         const target = importTarget(specifier, path, treeDir);
         if (target.kind === "client" || /^mcp-project(\/runtime)?$/.test(specifier))

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { replaceFile } from "../connect/replace-file.js";
 import { ProjectError } from "../model/errors.js";
@@ -49,11 +49,8 @@ export function writeProject(dir: string, { files, manifest }: BuiltProject): st
     const [found, wanted] = [textIfThere(dir, path), files.get(path)];
     if (found === wanted) continue;
     if (found !== undefined && fileDigest(found) !== before[path]) kept.push(path);
-    else {
-      // First, so that a link is replaced and not followed.
-      rmSync(join(dir, path), { force: true });
-      if (wanted !== undefined) replaceFile(join(dir, path), wanted);
-    }
+    else if (wanted === undefined) rmSync(join(dir, path), { force: true });
+    else writeOwn(join(dir, path), wanted);
   }
   const lines = Object.entries(manifest).map(([key, value]) => {
     const text = Array.isArray(value)
@@ -61,7 +58,12 @@ export function writeProject(dir: string, { files, manifest }: BuiltProject): st
       : JSON.stringify(value, undefined, 1);
     return `${JSON.stringify(key)}: ${text}`;
   });
-  rmSync(join(dir, MANIFEST_FILE), { force: true });
-  replaceFile(join(dir, MANIFEST_FILE), `{\n${lines.join(",\n")}\n}\n`);
+  writeOwn(join(dir, MANIFEST_FILE), `{\n${lines.join(",\n")}\n}\n`);
   return kept;
+}
+
+/** A link is replaced and not followed, since it could lead out of the project. */
+function writeOwn(path: string, text: string): void {
+  if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(path);
+  replaceFile(path, text);
 }

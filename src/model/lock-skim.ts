@@ -1,5 +1,6 @@
 import { parseLock } from "./lock.js";
 import type { Server, Tool } from "./server.js";
+import { decodeText } from "./text.js";
 
 /** A lock file read without parsing its tools, so that one call does not pay for thousands. */
 export interface SkimmedLock {
@@ -16,7 +17,7 @@ const TOOL_LINE = '\n        {"name":';
 const FILES = '\n  "files": [';
 
 export function skimLock(bytes: Buffer, path: string): SkimmedLock {
-  return skimOwnLayout(bytes, path) ?? skimWhole(parseLock(new TextDecoder().decode(bytes), path).servers);
+  return skimOwnLayout(bytes, path) ?? skimWhole(parseLock(decodeText(bytes, path), path).servers);
 }
 
 export function skimWhole(servers: readonly Server[]): SkimmedLock {
@@ -56,7 +57,7 @@ function skimOwnLayout(bytes: Buffer, path: string): SkimmedLock | undefined {
     const { servers } = parseLock(`${new TextDecoder().decode(Buffer.concat(kept))}"files":[]}`, path);
     if (servers.length !== toolLists.length) return undefined;
     const lists = new Map(servers.map(({ name }, i) => [name, toolLists[i]]));
-    const whole = (): SkimmedLock => skimWhole(parseLock(new TextDecoder().decode(bytes), path).servers);
+    const whole = (): SkimmedLock => skimWhole(parseLock(decodeText(bytes, path), path).servers);
     return {
       servers,
       toolsNamed: (server, name) => toolsIn(lists.get(server), name) ?? whole().toolsNamed(server, name),

@@ -1,3 +1,5 @@
+import { ProjectError } from "./errors.js";
+
 /** Takes out what would steer a terminal or reorder what a reader sees. Line breaks and tabs stay. */
 export function printable(text: string): string {
   // Compiling the pattern below costs a short command a twentieth of its time.
@@ -55,4 +57,13 @@ export function positionIn(text: string, offset: number): string {
 /** An address without its password and its query, either of which may be secret. */
 export function withoutCredentials(address: string): string {
   return address.replace(/(?<=\/\/)[^/]*@|\?[^#]*/g, "");
+}
+
+/** The text of a file that a user saved. A wrong encoding is refused, since it would garble names and values. */
+export function decodeText(bytes: Uint8Array, name: string): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new ProjectError("bad-input", `${name} is not UTF-8 text.`, "Save it as UTF-8.");
+  }
 }

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { isFolder, readText } from "../connect/disk.js";
 import type { Change } from "../model/change.js";
 import { ProjectError } from "../model/errors.js";
 import { parseLock, type Lock } from "../model/lock.js";
@@ -32,11 +32,12 @@ export async function diffTools(
   const { locks, sources, usedBy } = request;
   if (locks.length === 2 && sources.length > 0)
     throw new ProjectError("usage", "Two lock files leave no place for a source.", "Give one or the other.");
-  const old = lockAt(locks[0] ?? context.treeDir);
+  const [first, second] = locks.map(lockAt);
+  const old = first ?? requireLock(context.treeDir);
   const { before, after, failures } =
     locks.length === 0 || sources.length > 0
       ? await readLive(old, sources, context)
-      : { before: old.servers, after: lockAt(locks[1] ?? context.treeDir).servers, failures: [] };
+      : { before: old.servers, after: (second ?? requireLock(context.treeDir)).servers, failures: [] };
   const selection = await chooseTools(before, request.selection, context);
   if (failures.length === 0) assertSelects([...before, ...after], selection, context.warn);
   // A tool that leaves the selection, as by losing its read-only hint, has changed and was not removed.
@@ -46,9 +47,7 @@ export async function diffTools(
 }
 
 function lockAt(path: string): Lock {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats || stats.isDirectory()) return requireLock(path);
-  return parseLock(new TextDecoder().decode(readFileSync(path)), shownPath(path));
+  return isFolder(path) ? requireLock(path) : parseLock(readText(path, "lock file"), shownPath(path));
 }
 
 async function readLive(

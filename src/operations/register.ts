@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { parseConfig, readText } from "../connect/config/config-text.js";
+import { parseConfig } from "../connect/config/config-text.js";
 import { removeFromJson, setInJson } from "../connect/config/edit-json.js";
 import { removeFromToml, setInToml } from "../connect/config/edit-toml.js";
 import { projectFileOf, userFileOf } from "../connect/config/host-files.js";
 import type { Host } from "../connect/config/hosts.js";
 import { ownServeArguments } from "../connect/config/own-entry.js";
+import { readText } from "../connect/disk.js";
 import { replaceFile } from "../connect/replace-file.js";
 import { MAIN_SCRIPT, MANIFEST_FILE } from "../export/plan.js";
 import { ProjectError } from "../model/errors.js";

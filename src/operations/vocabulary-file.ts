@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { readText } from "../connect/disk.js";
 import { ProjectError } from "../model/errors.js";
 import { shownPath } from "../model/paths.js";
 import type { Vocabulary } from "../select/search/vocabulary.js";
@@ -10,7 +11,7 @@ const VOCABULARY_FILE = "mcp-project.words.json";
 export async function readVocabulary(treeDir: string): Promise<Vocabulary> {
   const path = join(treeDir, VOCABULARY_FILE);
   if (!existsSync(path)) return [];
-  const { parseJsonc, readText } = await import("../connect/config/config-text.js");
+  const { parseJsonc } = await import("../connect/config/config-text.js");
   const groups = parseJsonc(readText(path, "vocabulary"), shownPath(path));
   const isGroup = (group: unknown): group is string[] =>
     Array.isArray(group) && group.every((word) => typeof word === "string");

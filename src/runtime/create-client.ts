@@ -10,9 +10,9 @@ export interface TreeClient<ServerName extends string = string> {
   /** Calls a tool by its wire name. */
   call: <T = unknown>(server: string, tool: string, input?: unknown, options?: CallOptions) => Promise<T>;
   /** Calls a generated function and gives the whole result in place of its value. */
-  raw: <Input>(
-    fn: (input: Input, options?: CallOptions) => Promise<unknown>,
-    input: NoInfer<Input>,
+  raw: <Fn extends (input: never, options?: CallOptions) => Promise<unknown>>(
+    fn: Fn,
+    input: Parameters<Fn>[0],
     options?: CallOptions,
   ) => Promise<WholeResult>;
   /** Sets defaults for later calls and connections. */
@@ -37,7 +37,7 @@ export function createClient<ServerName extends string>(
         whole = result;
         options?.onResult?.(result);
       };
-      await fn(input, { ...options, onResult });
+      await fn(input as never, { ...options, onResult });
       if (whole) return whole;
       throw new ProjectError("usage", "raw() got no result from the function.", "Pass it one of the tree's functions.");
     },

@@ -1,5 +1,6 @@
-import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
+import { readText } from "../connect/disk.js";
 import { messageOf, type Warn } from "../model/errors.js";
 import type { Tool } from "../model/server.js";
 import { SHAPES_FILE, type Observation, type Shapes } from "../model/shapes.js";
@@ -42,10 +43,7 @@ export class UndeclaredResults {
 async function loadShapes(path: string, warn: Warn): Promise<Shapes> {
   if (!existsSync(path)) return new Map();
   try {
-    return (await import("../schema/learned/shapes-text.js")).parseShapes(
-      new TextDecoder().decode(readFileSync(path)),
-      path,
-    );
+    return (await import("../schema/learned/shapes-text.js")).parseShapes(readText(path, "shapes file"), path);
   } catch (error) {
     warn(messageOf(error));
     return new Map();

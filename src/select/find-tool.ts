@@ -14,7 +14,9 @@ export function findTool(servers: readonly Server[], reference: string, isSelect
     .flatMap((server) => named(server, reference.slice(server.name.length + 1)));
   const [found, ...rivals] = qualified.length > 0 ? qualified : servers.flatMap((server) => named(server, reference));
   if (!found) {
-    const mend = didYouMean(reference, qualifiedNames(servers), "`mcp-project inspect` lists the tools.");
+    const mend = servers.some(({ name }) => name === reference)
+      ? `That is a server. Name one of its tools, as ${reference}/TOOL.`
+      : didYouMean(reference, qualifiedNames(servers), "`mcp-project inspect` lists the tools.");
     throw new ProjectError(
       "usage",
       `There is no tool ${JSON.stringify(reference)}${isSelection ? " among those selected" : ""}.`,

@@ -10,10 +10,13 @@ function nearestNames(typed: string, candidates: Iterable<string>, limit = 3): s
     const gap = distance(wanted, name) / Math.max(wanted.length, name.length, 1);
     return wanted.length >= 3 && name.includes(wanted) ? gap / 2 : gap;
   };
-  return [...new Set(candidates)]
+  const near = [...new Set(candidates)]
     .map((name) => ({ name, gap: Math.min(gapTo(plain(name)), gapTo(plain(name.slice(name.lastIndexOf("/") + 1)))) }))
     .filter(({ gap }) => gap <= 0.5)
-    .sort((a, b) => a.gap - b.gap || compareText(a.name, b.name))
+    .sort((a, b) => a.gap - b.gap || compareText(a.name, b.name));
+  // Beside a slip of one letter, a name that merely shares a half is noise.
+  return near
+    .filter(({ gap }) => gap <= (near[0]?.gap ?? 0) + 0.25)
     .slice(0, limit)
     .map(({ name }) => name);
 }

@@ -4,6 +4,7 @@ import { messageOf, ProjectError, systemCodeOf } from "../model/errors.js";
 import { skimLock, type SkimmedLock } from "../model/lock-skim.js";
 import { LOCK_FILE, parseLock, type Lock } from "../model/lock.js";
 import { shownPath } from "../model/paths.js";
+import { decodeText } from "../model/text.js";
 
 /** Nothing, where the folder holds no tree yet. */
 export function readLock(treeDir: string): Lock | undefined {
@@ -27,7 +28,8 @@ export function requireLockBytes(treeDir: string): Buffer {
 }
 
 function parseLockBytes(treeDir: string, bytes: Buffer): Lock {
-  return parseLock(new TextDecoder().decode(bytes), shownPath(join(treeDir, LOCK_FILE)));
+  const path = shownPath(join(treeDir, LOCK_FILE));
+  return parseLock(decodeText(bytes, path), path);
 }
 
 function readLockBytes(treeDir: string): Buffer | undefined {

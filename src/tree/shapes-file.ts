@@ -3,11 +3,12 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { shownPath } from "../model/paths.js";
 import { SHAPES_FILE, type Observed, type Shapes } from "../model/shapes.js";
+import { decodeText } from "../model/text.js";
 import { EMPTY_SHAPES_TEXT, parseShapes, withObserved } from "../schema/learned/shapes-text.js";
 
 export function readShapesText(treeDir: string): string {
   const path = join(treeDir, SHAPES_FILE);
-  return existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : EMPTY_SHAPES_TEXT;
+  return existsSync(path) ? decodeText(readFileSync(path), shownPath(path)) : EMPTY_SHAPES_TEXT;
 }
 
 export function readShapes(treeDir: string, text = readShapesText(treeDir)): Shapes {

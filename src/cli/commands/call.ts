@@ -1,10 +1,10 @@
-import { writeFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { isDeepStrictEqual } from "node:util";
-import { messageOf, ProjectError } from "../../model/errors.js";
+import { ProjectError } from "../../model/errors.js";
 import { isJsonObject, type Json, type JsonObject } from "../../model/json.js";
 import { parseJson } from "../../model/parse-json.js";
 import type { Observation } from "../../model/shapes.js";
+import { decodeText } from "../../model/text.js";
 import { openCaller } from "../../operations/open-caller.js";
 import type { WholeResult } from "../../runtime/call-options.js";
 import { jsonSafe } from "../../runtime/http/json-safe.js";
@@ -15,11 +15,18 @@ import { readShapes } from "../../tree/shapes-file.js";
 import { has, milliseconds, valueOf, type Arguments } from "../arguments.js";
 import { contextOf, reportFailures, selectionOf, serversOf } from "../common-arguments.js";
 import { noteLearned } from "../learning.js";
-import { print, printJson, showProgress, warn } from "../terminal.js";
+import { printValue, saveResult } from "../result-output.js";
+import { printJson, showProgress, warn } from "../terminal.js";
 
 export async function run(args: Arguments): Promise<number> {
   const [reference = "", json = "{}"] = args.positionals;
-  const input = parseInput(json === "-" ? new TextDecoder().decode(await buffer(process.stdin)) : json);
+  if (/^[a-z][\w.-]*$/i.test(json) && !json.endsWith(".json") && !reference.includes("/"))
+    throw new ProjectError(
+      "usage",
+      "The arguments are a bare word, and not JSON.",
+      `If ${reference} is the server, write ${reference}/TOOL as one word.`,
+    );
+  const input = parseInput(json === "-" ? decodeText(await buffer(process.stdin), "The standard input") : json);
   const timeoutMs = milliseconds(args, "timeout");
   const context = contextOf(args);
   const { servers, all, failures, secrets } = await serversOf(args, context, { tool: reference, toCall: true });
@@ -37,13 +44,12 @@ export async function run(args: Arguments): Promise<number> {
   try {
     const value = await caller.call(server.name, tool.name, input, {
       timeoutMs,
-      idleTimeoutMs: timeoutMs,
       strict: has(args, "strict"),
       onResult: (result) => (whole = result),
       onProgress: ({ progress, total, message }) =>
         showProgress(`${progress}${total ? `/${total}` : ""} ${message ?? ""}`),
     });
-    if (savePath !== undefined) await save(savePath, value);
+    if (savePath !== undefined) await saveResult(savePath, value, whole);
     else if (!isRaw) await printValue(value, has(args, "json"));
     if (has(args, "learn")) {
       const { recordShapes } = await import("../../operations/learn/record-shapes.js");
@@ -59,22 +65,6 @@ export async function run(args: Arguments): Promise<number> {
 function assertCanLearn(treeDir: string): void {
   requireLockBytes(treeDir);
   readShapes(treeDir);
-}
-
-async function printValue(value: unknown, asJson: boolean): Promise<void> {
-  if (!asJson && typeof value === "string") print(value);
-  else if (asJson || value !== undefined) printJson(await jsonSafe(value));
-}
-
-async function save(path: string, value: unknown): Promise<void> {
-  const text = (): string => (typeof value === "string" ? value : `${JSON.stringify(value ?? null, undefined, 2)}\n`);
-  try {
-    await writeFile(path, value instanceof Blob ? new Uint8Array(await value.arrayBuffer()) : text());
-  } catch (error) {
-    // The call has had its effect, so its result is not thrown away.
-    await printValue(value, false);
-    throw new ProjectError("output", `Cannot write ${path}: ${messageOf(error)}`, "The result was printed instead.");
-  }
 }
 
 function parseInput(text: string): JsonObject {

@@ -12,3 +12,7 @@ export interface Command {
   /** Loaded on demand, so that `--help` and each command pay for their own libraries alone. `run` gives the exit code. */
   load(): Promise<{ run(args: Arguments): Promise<number> }>;
 }
+
+export function usageOf(name: string, { usage }: Command): string {
+  return ["mcp-project", name, usage].filter(Boolean).join(" ");
+}

@@ -1,7 +1,6 @@
-import { readFileSync } from "node:fs";
 import { getNodeValue, parseTree, printParseErrorCode, type ParseError } from "jsonc-parser";
 import { parse as parseToml, TomlError } from "smol-toml";
-import { messageOf, ProjectError, systemCodeOf } from "../../model/errors.js";
+import { ProjectError } from "../../model/errors.js";
 import { nestsDeeperThan } from "../../model/json.js";
 import { LIMITS } from "../../model/limits.js";
 import { splitWords } from "../../model/names.js";
@@ -25,26 +24,6 @@ export function parseConfig(text: string, file: string): unknown {
   if (nestsDeeperThan(value, LIMITS.schemaDepth))
     throw new ProjectError("limit", `${label} nests too deeply.`, "Check that it is the right file.");
   return value;
-}
-
-const READ_FAULTS = new Map([
-  ["ENOENT", "there is no such file"],
-  ["EISDIR", "it is a folder"],
-  ["EACCES", "permission is denied"],
-]);
-
-/** `kind` says in messages what the file is for. */
-export function readText(file: string, kind: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
-  } catch (error) {
-    if (systemCodeOf(error) === "ERR_ENCODING_INVALID_ENCODED_DATA") {
-      throw new ProjectError("bad-input", `${shownPath(file)} is not UTF-8 text.`, "Save it as UTF-8.");
-    }
-    const cause = READ_FAULTS.get(systemCodeOf(error) ?? "") ?? messageOf(error);
-    const reason = `Cannot read the ${kind} ${shownPath(file)}: ${cause}.`;
-    throw new ProjectError("bad-input", reason, "Check the path, or restore the file.", { cause: error });
-  }
 }
 
 export function parseJsonc(text: string, label: string): unknown {

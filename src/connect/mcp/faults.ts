@@ -27,7 +27,9 @@ export function explain(error: unknown, { opening, code, endpoint, output = "", 
   const reason = `${opening} ${label}: ${describe(error, endpoint.secrets)}.${output}`;
   const status = statusOf(error);
   if (status === 401 && endpoint.type === "http") {
-    const header = `Send a valid credential, with --header 'Authorization: Bearer \${TOKEN}' or "headers" in the config.`;
+    const header = endpoint.variables
+      ? `Check the value of ${endpoint.variables.join(" and ")}. A variable that stands for a whole header needs its scheme too, such as Bearer.`
+      : `Send a valid credential, with --header 'Authorization: Bearer \${TOKEN}' or "headers" in the config.`;
     const isGiven = Object.keys(endpoint.headers).some((name) => /^authorization$/i.test(name));
     return new ProjectError(
       "unauthorized",

@@ -102,7 +102,9 @@ function notStarted(name: string, { command, cwd, label, secrets }: StdioEndpoin
     case "ENOENT":
       return fault(
         `the command "${command}" was not found`,
-        "Install it, add its folder to PATH, or give its full path.",
+        /^[\w.-]+ /.test(command)
+          ? `A config's "command" is the program alone. Put the words after it in "args".`
+          : "Install it, add its folder to PATH, or give its full path.",
       );
     case "EACCES":
       return fault(

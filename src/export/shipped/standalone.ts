@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs, parseEnv } from "node:util";
+import { readText } from "../../connect/disk.js";
 import type { Connection } from "../../model/connection.js";
 import { messageOf } from "../../model/errors.js";
 import { variableName } from "../../model/names.js";
@@ -78,7 +79,7 @@ export async function serveStandalone({
 
 /** The environment wins, and an empty value is one that was not filled in. */
 function loadEnvironment(path: string): void {
-  const values = existsSync(path) ? parseEnv(new TextDecoder().decode(readFileSync(path))) : {};
+  const values = existsSync(path) ? parseEnv(readText(path, "environment file")) : {};
   for (const [variable, value] of Object.entries(values))
     if (value && !process.env[variable]) process.env[variable] = value;
 }

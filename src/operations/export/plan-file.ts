@@ -1,5 +1,6 @@
 import { dirname, join, resolve } from "node:path";
-import { parseJsonc, readText } from "../../connect/config/config-text.js";
+import { parseJsonc } from "../../connect/config/config-text.js";
+import { readText } from "../../connect/disk.js";
 import { mapImports } from "../../export/library-files.js";
 import { ProjectError } from "../../model/errors.js";
 import { isJsonObject, type JsonObject } from "../../model/json.js";

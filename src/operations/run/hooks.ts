@@ -1,5 +1,5 @@
 // Module hooks for a script. They await nothing, so that they serve both `register` and `registerHooks`.
-import { readFileSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import {
   createRequire,
   isBuiltin,
@@ -12,7 +12,7 @@ import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { builtFile, SUPPLIED_MODULES } from "../../analysis/installation.js";
 import { aliasesIn, nearestTsconfig } from "../../analysis/nearest-tsconfig.js";
-import { isFile } from "../../connect/disk.js";
+import { isFile, readText } from "../../connect/disk.js";
 import { jsonModule, transpile } from "./transpile.js";
 
 const TYPESCRIPT = /\.([cm]?ts|tsx)$/;
@@ -54,14 +54,18 @@ export const load: LoadHook = (url, context, next) => {
   if (!url.startsWith("file:")) return next(url, context);
   const path = fileURLToPath(url);
   if (context.format === IMPORTED_JSON) {
-    return { format: "module", source: jsonModule(readText(path), path), shortCircuit: true };
+    return { format: "module", source: jsonModule(readText(path, "module"), path), shortCircuit: true };
   }
   if (TYPESCRIPT.test(path)) {
     const format = path.endsWith(".cts") ? "commonjs" : "module";
-    return { format, source: transpile(readText(path), { path, format, experimentalDecorators }), shortCircuit: true };
+    return {
+      format,
+      source: transpile(readText(path, "module"), { path, format, experimentalDecorators }),
+      shortCircuit: true,
+    };
   }
   // A script in JavaScript may use `import` in a CommonJS project, as one in TypeScript may.
-  const source = path.endsWith(".js") && isUsers(url) ? readText(path) : "";
+  const source = path.endsWith(".js") && isUsers(url) ? readText(path, "module") : "";
   return MODULE_SYNTAX.test(source) ? { format: "module", source, shortCircuit: true } : next(url, context);
 };
 
@@ -86,10 +90,6 @@ function requirableFile(specifier: string, parent: string): string | undefined {
   if (folder === undefined) return undefined;
   const path = join(folder, specifier);
   if (specifier.endsWith(".json")) return isFile(path) ? path : undefined;
-  const { exports } = JSON.parse(readText(join(folder, name, "package.json"))) as { exports?: unknown };
+  const { exports } = JSON.parse(readText(join(folder, name, "package.json"), "manifest")) as { exports?: unknown };
   return exports === undefined ? [path, `${path}.js`, `${path}/index.js`].find(isFile) : undefined;
-}
-
-function readText(path: string): string {
-  return new TextDecoder().decode(readFileSync(path));
 }

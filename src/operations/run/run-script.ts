@@ -7,6 +7,7 @@ import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
 import { builtFile } from "../../analysis/installation.js";
 import { typeCheckError, type TypeFault } from "../../analysis/type-faults.js";
+import { readText } from "../../connect/disk.js";
 import { messageOf, ProjectError, systemCodeOf } from "../../model/errors.js";
 
 export interface RunOptions {
@@ -58,6 +59,8 @@ export function locate(script: string): string {
   if (!statSync(path).isFile() || !SCRIPT_NAME.test(path)) {
     throw new ProjectError("bad-input", `${script} is not a TypeScript or JavaScript file.`, mend);
   }
+  // The compiler would take another encoding for a run of syntax errors.
+  readText(path, "script");
   return path;
 }
 

@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
 import { transform } from "sucrase";
+import { readText } from "../../connect/disk.js";
 import { importTarget } from "../../connect/user-modules.js";
 import { messageOf, ProjectError } from "../../model/errors.js";
 import { shownPath } from "../../model/paths.js";
@@ -37,7 +37,7 @@ export function sandboxProgram(script: string, treeDir: string): string {
 }
 
 function asCommonJs(path: string): string {
-  const source = new TextDecoder().decode(readFileSync(path)).replace(/^#!.*/, "");
+  const source = readText(path, "script").replace(/^#!.*/, "");
   try {
     return transform(source, { transforms: ["typescript", "imports"], disableESTransforms: true }).code;
   } catch (error) {

@@ -1,12 +1,12 @@
-import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { compileFunction } from "node:vm";
 import { transform } from "sucrase";
+import { readText } from "../../connect/disk.js";
 import { importTarget } from "../../connect/user-modules.js";
 import type { WorkflowConnection } from "../../model/connection.js";
-import type { CallOptions, CallTool } from "../call-options.js";
 import { bindingOf } from "../binding-of.js";
+import type { CallOptions, CallTool } from "../call-options.js";
 import type { Channel, ChannelContext } from "../channel.js";
 import { ToolError } from "../tool-error.js";
 import { runWorkflow } from "./run-workflow.js";
@@ -20,7 +20,7 @@ type Exports = Record<string, unknown>;
 export function open({ folder }: WorkflowConnection, context: ChannelContext): Channel {
   const compiled = new Map<string, (exports: Exports, require: (specifier: string) => unknown) => void>();
   const compile = (path: string): ReturnType<typeof compiled.get> => {
-    const source = new TextDecoder().decode(readFileSync(path));
+    const source = readText(path, "workflow");
     const { code } = transform(source, {
       transforms: ["typescript", "imports"],
       disableESTransforms: true,

@@ -13,7 +13,7 @@ import {
   type GraphQLSchema,
   type IntrospectionQuery,
 } from "graphql";
-import { readText } from "../../connect/config/config-text.js";
+import { readText } from "../../connect/disk.js";
 import { readAtMost } from "../../connect/http-stream.js";
 import { redact } from "../../connect/redact.js";
 import { urlEndpoint } from "../../connect/url-endpoint.js";

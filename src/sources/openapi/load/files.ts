@@ -1,10 +1,10 @@
-import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join, posix, relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import { ProjectError, messageOf, systemCodeOf, type Warn } from "../../../model/errors.js";
+import { messageOf, ProjectError, systemCodeOf, type Warn } from "../../../model/errors.js";
 import type { Json } from "../../../model/json.js";
 import { LIMITS } from "../../../model/limits.js";
+import { decodeText } from "../../../model/text.js";
 import { Allowance } from "./limits.js";
 import { parseText } from "./parse-text.js";
 import { survey } from "./survey.js";
@@ -73,8 +73,7 @@ export class DocumentFiles {
         ? this.#readLocal(url, name)
         : await (await import("./download.js")).download(url, request);
     if (typeof content === "string") return content;
-    if (!isUtf8(content.bytes)) throw new ProjectError("bad-input", `${name} is not UTF-8 text.`, "Save it as UTF-8.");
-    const value = await parseText(new TextDecoder().decode(content.bytes), { name, allowance, warn });
+    const value = await parseText(decodeText(content.bytes, name), { name, allowance, warn });
     return { url: content.url, name, value, ...survey(value, name) };
   }
 
