@@ -13,7 +13,7 @@ const TYPED = {
   module: ts.ModuleKind.Preserve,
   moduleResolution: ts.ModuleResolutionKind.Bundler,
 };
-const COMPONENT = /\.(vue|svelte)$/;
+const COMPONENT = /\.(vue|svelte)$/i;
 const NOT_CODE = ["**/node_modules", "**/.*/**"];
 
 /** A folder of code, parsed and never run. It follows imports of files, and none of packages. */
@@ -41,8 +41,8 @@ export class ModuleGraph {
       },
     });
     const own = ts.sys
-      .readDirectory(folder, [...EXTENSIONS, ".vue", ".svelte"], NOT_CODE)
-      .filter((path) => !isSkipped(path));
+      .readDirectory(folder, undefined, NOT_CODE)
+      .filter((path) => (isCode(path) || COMPONENT.test(path)) && !isSkipped(path));
     const paths = new Set(own.sort());
     for (const path of paths) {
       for (const { fileName } of ts.preProcessFile(
@@ -88,11 +88,15 @@ export class ModuleGraph {
     return this.pathsOf(specifier, importer)
       .flatMap((path) => {
         const stems = [withoutExtension(path), resolve(path, "index")];
-        const exact = EXTENSIONS.includes(extname(path)) ? [path] : [];
+        const exact = isCode(path) ? [path] : [];
         return [...exact, ...stems.flatMap((stem) => EXTENSIONS.map((extension) => stem + extension))];
       })
       .find((path) => ts.sys.fileExists(path));
   }
+}
+
+function isCode(path: string): boolean {
+  return EXTENSIONS.includes(extname(path).toLowerCase());
 }
 
 /** Of a component only the scripts are kept, each on its own lines. */

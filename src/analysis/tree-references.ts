@@ -12,6 +12,8 @@ export type Meaning =
   | { kind: "type-file"; server: string }
   /** An alias that only the user's bundler knows. What it gives is told by name. */
   | { kind: "alias" }
+  /** The global of a script for the sandbox. */
+  | { kind: "servers" }
   | { kind: "client" }
   | { kind: "call" }
   /** One of the user's own, which may pass on any of these. */
@@ -49,14 +51,20 @@ export class TreeReferences {
   /** The servers that can be reached through a value. `undefined` among them is every server. */
   serversBehind(meaning: Meaning | undefined, seen = new Set<ts.SourceFile>()): (string | undefined)[] {
     if (meaning?.kind === "server") return [meaning.server];
-    if (meaning?.kind === "client" || meaning?.kind === "call") return [undefined];
+    if (meaning?.kind === "client" || meaning?.kind === "call" || meaning?.kind === "servers") return [undefined];
     if (meaning?.kind !== "module" || seen.has(meaning.file)) return [];
     seen.add(meaning.file);
     return exportsOf(meaning.file).flatMap(({ node }) => this.serversBehind(this.meaningOf(node), seen));
   }
 
   #follow(node: ts.Node): Meaning | undefined {
-    if (ts.isIdentifier(node)) return this.meaningOf(this.#declarationOf(node));
+    if (ts.isIdentifier(node)) {
+      const declaration = this.#declarationOf(node);
+      const isOwner =
+        (ts.isPropertyAccessExpression(node.parent) || ts.isElementAccessExpression(node.parent)) &&
+        node.parent.expression === node;
+      return !declaration && isOwner && node.text === "servers" ? { kind: "servers" } : this.meaningOf(declaration);
+    }
     if (isTransparent(node)) return this.meaningOf(node.expression);
     if (ts.isPropertyAccessExpression(node)) return this.#member(node.expression, node.name);
     if (ts.isElementAccessExpression(node) && ts.isStringLiteralLike(node.argumentExpression))
@@ -114,6 +122,7 @@ export class TreeReferences {
 
   #named(owner: Meaning | undefined, name: string, seen = new Set<ts.SourceFile>()): Meaning | undefined {
     if (owner?.kind === "server") return name === "then" ? undefined : { kind: "export", server: owner.server, name };
+    if (owner?.kind === "servers") return { kind: "server", server: name };
     if (owner?.kind === "alias") {
       const server = this.#servers.find((one) => this.#isKnown(one, name));
       return server === undefined ? undefined : { kind: "export", server, name };

@@ -5,6 +5,7 @@ import { hostNamed, projectFileOf, USER_CONFIG, userFileOf } from "../connect/co
 import { HOSTS } from "../connect/config/hosts.js";
 import { ownServeArguments } from "../connect/config/own-entry.js";
 import { readText } from "../connect/disk.js";
+import { ProjectError } from "../model/errors.js";
 import { oneOf } from "../model/output.js";
 import { portablePath } from "../model/paths.js";
 import type { Source } from "../model/source.js";
@@ -18,7 +19,16 @@ export function hostConfig(value: string, fromTree: (path: string) => string): s
   const own = projectFileOf(host, ".");
   const isProject =
     own !== undefined && (wanted === "project" || (!wanted && listsServers(own) && !holdsOnlyOurEntry(own)));
-  note(`Using the servers of ${isProject ? own : userFileOf(host, process.env)}.`);
+  const file = isProject ? own : userFileOf(host, process.env);
+  if (!existsSync(file)) {
+    const places = own === undefined || wanted ? file : `${own} or ${file}`;
+    throw new ProjectError(
+      "bad-input",
+      `${host.title} lists no MCP servers in ${places}.`,
+      "Add one there, or name a file with --config.",
+    );
+  }
+  note(`Using the servers of ${file}.`);
   return isProject ? fromTree(own) : USER_CONFIG + host.id;
 }
 

@@ -1,14 +1,19 @@
+import { ProjectError } from "../model/errors.js";
 import { oneOf } from "../model/output.js";
 import type { PolicyOptions } from "../operations/serve/open-gateway.js";
 import type { SandboxLimits } from "../sandbox/protocol.js";
 import { has, milliseconds, positiveNumber, refuseWithout, valueOf, valuesOf, type Arguments } from "./arguments.js";
 import { SANDBOX_FLAGS } from "./table/flags.js";
 
+const LEAST_MEMORY_MIB = 16;
+
 export function limitsOf(args: Arguments): Partial<SandboxLimits> {
   const bytes = (name: string, unit: number): number | undefined => {
     const count = positiveNumber(args, name);
     return count && Math.ceil(count * unit);
   };
+  if ((positiveNumber(args, "max-memory") ?? Infinity) < LEAST_MEMORY_MIB)
+    throw new ProjectError("usage", `The engine itself needs ${LEAST_MEMORY_MIB} MiB.`, "Raise --max-memory.");
   return {
     timeoutMs: milliseconds(args, "timeout"),
     memoryBytes: bytes("max-memory", 2 ** 20),

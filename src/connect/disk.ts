@@ -40,6 +40,11 @@ export function readText(file: string, kind: string): string {
     if (error instanceof ProjectError) throw error;
     const cause = READ_FAULTS.get(systemCodeOf(error) ?? "") ?? messageOf(error);
     const reason = `Cannot read the ${kind} ${shownPath(file)}: ${cause}.`;
-    throw new ProjectError("bad-input", reason, "Check the path, or restore the file.", { cause: error });
+    throw new ProjectError(
+      "bad-input",
+      reason,
+      isFolder(file) ? "Name one file." : "Check the path, or restore the file.",
+      { cause: error },
+    );
   }
 }

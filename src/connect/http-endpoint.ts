@@ -17,7 +17,7 @@ const HEADER_VALUE = /^[\t\x20-\x7e\xa1-\xff]*$/;
 export function httpAddress(address: HttpAddress, subject: string): HttpAddress {
   const url = URL.canParse(address.url) ? new URL(address.url) : undefined;
   if (url?.protocol !== "http:" && url?.protocol !== "https:") {
-    const mend = "Write it in full, as in https://example.com/mcp, and percent-encode a password's punctuation.";
+    const mend = "Write it in full, with http:// or https://, and percent-encode a password's punctuation.";
     throw new ProjectError("bad-input", `The URL of ${subject} is not a valid http:// or https:// address.`, mend);
   }
   const headers = new Map<string, [string, string]>();

@@ -1,6 +1,6 @@
 import { GENERATED_MARK, type OutputOptions } from "../model/output.js";
 import type { Server } from "../model/server.js";
-import { shorten } from "../model/text.js";
+import { shellWord, shorten } from "../model/text.js";
 import { codeBlock, inlineCode } from "./catalog/markdown.js";
 import { commonest, nounsOf } from "./catalog/topics.js";
 import { importPath } from "./code/module.js";
@@ -40,7 +40,6 @@ export function skillFile(
     return topics.length > 0 ? `${server.name} (${topics.join(", ")})` : server.name;
   });
   const description = `Call this project's tools from a TypeScript script. Use when a task needs ${shorten(about.join(", "), MOST_ABOUT_SERVERS)}.`;
-  const out = /^[\w./-]+$/.test(fromProject) ? fromProject : `'${fromProject.replaceAll("'", "'\\''")}'`;
   const catalog = options.catalog.includes("markdown") ? "catalog.md" : "catalog.json";
   const link = `[the catalog](${`${fromSkill}/${catalog}`.split("/").map(encodeURIComponent).join("/").replace(/[()]/g, "\\$&")})`;
   const module = importPath(`./${fromProject}/<server>/${options.index ? "index" : "<tool>"}`, options);
@@ -52,7 +51,7 @@ description: ${JSON.stringify(description)}
 
 Each tool is a typed function in a file of its own under ${inlineCode(fromProject)}. Run these commands from the folder that holds that path.
 
-1. Find the tools: ${options.catalog.length > 0 ? `read ${link}, or ` : ""}run ${inlineCode(`npx mcp-project search "WORDS" -o ${out}`)}.
+1. Find the tools: ${options.catalog.length > 0 ? `read ${link}, or ` : ""}run ${inlineCode(`npx mcp-project search "WORDS" -o ${shellWord(fromProject)}`)}.
 2. Read the file of each tool that you will call, and no others.
 3. Write a script that chains the calls and prints only what you need:
 

@@ -152,6 +152,7 @@ export function variableName(...parts: string[]): string {
   const ascii = (part: string): string =>
     splitWords(part)
       .join("_")
+      .normalize("NFD")
       .replace(/\W/g, "")
       .replace(/^_+|_+$/g, "");
   const name = parts.map((part) => ascii(part) || shortHash(part)).join("_");

@@ -19,7 +19,7 @@ export function shorten(text: string, length: number): string {
   return `${space > length / 2 ? head.slice(0, space) : head}…`;
 }
 
-const SUMMARY_LENGTH = 120;
+export const SUMMARY_LENGTH = 120;
 const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|etc|vs))[.!?](?= |$)|[。！？]/;
 
 /** The first sentence of a description, on one line. */
@@ -66,4 +66,9 @@ export function decodeText(bytes: Uint8Array, name: string): string {
   } catch {
     throw new ProjectError("bad-input", `${name} is not UTF-8 text.`, "Save it as UTF-8.");
   }
+}
+
+/** A word that a POSIX shell reads as it stands. */
+export function shellWord(word: string): string {
+  return /^[\w./][\w:./@+-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -1,7 +1,7 @@
 import type { JsonSchema } from "./json.js";
 import type { CatalogDetail } from "./output.js";
 import { routeOf, toolFile, type Hints, type Tool } from "./server.js";
-import { summarise } from "./text.js";
+import { oneLine, shorten, summarise, SUMMARY_LENGTH } from "./text.js";
 
 /** A tool as catalog.json and `--json` show it. */
 export interface ToolEntry extends Hints {
@@ -36,6 +36,9 @@ export interface ServerToolEntry extends ToolEntry {
 }
 
 export function summaryOf(tool: Tool): string {
+  // A script's text has no sentences.
+  if (tool.binding.kind === "command" && tool.binding.type === "script")
+    return shorten(oneLine(tool.description ?? ""), SUMMARY_LENGTH);
   return summarise(tool.description?.trim() || (tool.title ?? ""));
 }
 

@@ -4,7 +4,7 @@ import { resolveTarget } from "../connect/resolve-target.js";
 import { ProjectError } from "../model/errors.js";
 import { shownPath } from "../model/paths.js";
 import type { Server, SourceTool } from "../model/server.js";
-import { counted } from "../model/text.js";
+import { counted, shellWord } from "../model/text.js";
 import type { LoadedServer } from "../sources/source-reader.js";
 import { hasDrift } from "../tree/drift.js";
 import { readLock } from "../tree/read-lock.js";
@@ -52,7 +52,7 @@ export async function examine(
     findings.push(...report.failures.map(({ name, error }) => fault(name ?? "sources", error)));
 
     const tree = shownPath(context.treeDir);
-    const mend = `Run npx mcp-project${tree === "servers" ? "" : ` -o ${JSON.stringify(tree)}`}${request.sources.length > 0 ? ", with the same source flags" : ""}`;
+    const mend = `Run npx mcp-project${tree === "servers" ? "" : ` -o ${shellWord(tree)}`}${request.sources.length > 0 ? ", with the same source flags" : ""}`;
     if (!lock) findings.push({ status: "note", subject: "tree", detail: `${tree} is not generated yet`, mend });
     else if (hasDrift(report.drift) || report.interrupted)
       findings.push({ status: "fault", subject: "tree", detail: `${tree} is out of date`, mend, exitCode: 1 });

@@ -1,6 +1,6 @@
 import { compareText } from "../model/json.js";
 import type { Lock, LockedSource } from "../model/lock.js";
-import { foldCase } from "../model/names.js";
+import { foldCase, variableName } from "../model/names.js";
 import { DEFAULT_OUTPUT, type OutputOptions } from "../model/output.js";
 import type { Server } from "../model/server.js";
 import type { Selection } from "../model/source.js";
@@ -77,6 +77,7 @@ export function nextLock(previous: Lock | undefined, update: Update, context: So
     "The tree has one from an earlier run. Choose another --folder, or add --prune to drop the earlier sources.",
   );
 
+  warnOfSharedVariables(servers, context);
   // A command that names every source describes the whole tree, so the same command always gives the same bytes.
   const inherited = update.isRepeat || others.length > 0 ? previous?.options : undefined;
   return {
@@ -114,4 +115,15 @@ function replaces(outcome: SourceOutcome, locked: LockedSource, context: SourceC
 function warnOfTakeover({ source, ownFolder }: SourceOutcome, replaced: LockedSource[], context: SourceContext): void {
   if (ownFolder === undefined || replaced.every((locked) => isSameSource(source, locked.source, context))) return;
   context.warn(`This source takes the folder ${ownFolder} from an earlier one. To have both, give each a --folder.`);
+}
+
+/** `my-shop` and `my_shop` both read MY_SHOP_TOKEN, which would send one's credential to the other. */
+function warnOfSharedVariables(servers: readonly Server[], { warn }: SourceContext): void {
+  const owners = new Map<string, string>();
+  for (const { name } of servers) {
+    const prefix = variableName(name);
+    const rival = owners.get(prefix);
+    if (rival) warn(`${rival} and ${name} both read the variables ${prefix}_…. Give one another --folder.`);
+    owners.set(prefix, name);
+  }
 }

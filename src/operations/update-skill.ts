@@ -1,6 +1,6 @@
 import { basename, join, resolve, sep } from "node:path";
 import { SKILL_FILE, skillFile, skillName } from "../emit/skill.js";
-import type { Warn } from "../model/errors.js";
+import { ProjectError, type Warn } from "../model/errors.js";
 import type { Lock } from "../model/lock.js";
 import { portablePath, shownPath } from "../model/paths.js";
 import { measureDrift, type Drift } from "../tree/drift.js";
@@ -32,6 +32,12 @@ export async function updateSkill({ treeDir, folder, model, check, warn }: Skill
   const write = (): Drift => {
     completeInterrupted(dir);
     const drift = measureDrift(dir, files, undefined);
+    if (drift.inTheWay.length > 0)
+      throw new ProjectError(
+        "output",
+        `${shownPath(join(dir, SKILL_FILE))} was not written by mcp-project, so it is left as it is.`,
+        "Move it away, or choose another folder with --skill.",
+      );
     writeTree(dir, files, drift);
     return drift;
   };

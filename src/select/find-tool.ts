@@ -1,12 +1,15 @@
 import { ProjectError } from "../model/errors.js";
-import type { FoundTool, Server } from "../model/server.js";
+import { commandOf, type FoundTool, type Server } from "../model/server.js";
 import { qualifiedNames } from "./filter.js";
 import { didYouMean } from "./nearest.js";
 
 /** The tool that `server/tool` or a unique bare name means, by wire or function name. A near miss is never taken. */
 export function findTool(servers: readonly Server[], reference: string, isSelection = false): FoundTool {
   const named = (server: Server, name: string): FoundTool[] => {
-    const tool = server.tools.find((t) => t.name === name) ?? server.tools.find((t) => t.function === name);
+    const tool =
+      server.tools.find((t) => t.name === name) ??
+      server.tools.find((t) => t.function === name) ??
+      server.tools.find((t) => commandOf(t) !== undefined && t.name === `run:${name}`);
     return tool ? [{ server, tool }] : [];
   };
   const qualified = servers

@@ -93,7 +93,7 @@ function guard(
       `Anyone who can reach ${hostname} could call the tools.`,
       `Set ${token.variable} to a bearer token, or serve on loopback.`,
     );
-  const names = [...LOOPBACK, hostname, ...allowedHosts.map((name) => name.toLowerCase())];
+  const names = [...LOOPBACK, hostname, ...allowedHosts.map(bareHostname)];
   const checks = [hostHeaderValidation(names), originValidation(names)];
   const hash = (text: string): Buffer => createHash("sha256").update(text).digest();
   return (request, response) => {
@@ -103,6 +103,17 @@ function guard(
     refuse(response.setHeader("www-authenticate", "Bearer"), 401, "The bearer token is missing or wrong.");
     return false;
   };
+}
+
+/** The guards compare names alone, and people write a scheme or a port too. */
+function bareHostname(given: string): string {
+  const hostname = URL.parse(given.includes("://") ? given : `http://${given}`)?.hostname;
+  if (hostname && !hostname.includes("*")) return hostname;
+  throw new ProjectError(
+    "usage",
+    `--allow-host cannot be ${JSON.stringify(given)}.`,
+    "Give one name, such as mcp.example.com.",
+  );
 }
 
 function refuse(response: ServerResponse, status: number, message: string, code = -32000): void {

@@ -1,13 +1,15 @@
 import { buffer } from "node:stream/consumers";
 import { isDeepStrictEqual } from "node:util";
+import { isFile } from "../../connect/disk.js";
 import { ProjectError } from "../../model/errors.js";
-import { isJsonObject, type Json, type JsonObject } from "../../model/json.js";
+import { isJsonObject, objectOr, type Json, type JsonObject } from "../../model/json.js";
 import { parseJson } from "../../model/parse-json.js";
 import type { Observation } from "../../model/shapes.js";
 import { decodeText } from "../../model/text.js";
 import { openCaller } from "../../operations/open-caller.js";
 import type { WholeResult } from "../../runtime/call-options.js";
 import { jsonSafe } from "../../runtime/http/json-safe.js";
+import { markOf } from "../../schema/marks.js";
 import { isEmptySelection } from "../../select/filter.js";
 import { findTool } from "../../select/find-tool.js";
 import { requireLockBytes } from "../../tree/read-lock.js";
@@ -34,6 +36,7 @@ export async function run(args: Arguments): Promise<number> {
   if (failures.length > 0) return reportFailures(failures);
   const { server, tool } = findTool(servers, reference, !isEmptySelection(selectionOf(args)));
 
+  refuseTextForFile(tool.input, input);
   // Checked first, so that the call is not made for nothing.
   if (has(args, "learn")) assertCanLearn(context.treeDir);
   const caller = openCaller(all, context, secrets);
@@ -81,4 +84,17 @@ function parseInput(text: string): JsonObject {
     warn("An integer too large for a double is sent as a string, with all its digits.");
   if (isJsonObject(input)) return input;
   throw new ProjectError("usage", "The arguments are not a JSON object.", mend);
+}
+
+/** A path in a file's place would be sent as the file's content. */
+function refuseTextForFile(schema: Json | undefined, value: Json, place: string[] = []): void {
+  const own = objectOr(schema);
+  if (markOf(own) === "blob" && typeof value === "string" && isFile(value))
+    throw new ProjectError(
+      "usage",
+      `${place.join(".")} takes a file's content, and was given a path.`,
+      'Write it as { "base64": "…", "name": "…" }, or call it from a script with fs.openAsBlob.',
+    );
+  for (const [key, item] of typeof value === "object" && value !== null && schema ? Object.entries(value) : [])
+    refuseTextForFile(Array.isArray(value) ? own.items : objectOr(own.properties)[key], item, [...place, key]);
 }

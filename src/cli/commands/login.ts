@@ -97,7 +97,7 @@ function knownTargets(context: Surroundings): Map<string, McpTarget> {
   return new Map<string, McpTarget>([...configured, ...generated]);
 }
 
-/** With no shell, since the address comes from the server. Where there is no browser, the printed address serves. */
+/** With no shell, since the address comes from the server. */
 function openBrowser(address: string): void {
   const usual =
     process.platform === "darwin"
@@ -107,6 +107,6 @@ function openBrowser(address: string): void {
         : ["xdg-open"];
   const [command = "", ...words] = process.env.BROWSER ? splitCommand(process.env.BROWSER) : usual;
   spawn(command, [...words, address], { stdio: "ignore", detached: true })
-    .on("error", () => {})
+    .on("error", () => note(`${command} could not be started, so open the address yourself.`))
     .unref();
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { replaceFile } from "../../connect/replace-file.js";
 import { ProjectError } from "../../model/errors.js";
-import { counted } from "../../model/text.js";
+import { counted, shellWord } from "../../model/text.js";
 import { PLAN_VERSION } from "../../operations/export/plan-file.js";
 import { propose } from "../../operations/export/propose.js";
 import { textIfThere } from "../../tree/drift.js";
@@ -29,6 +29,8 @@ export async function run(args: Arguments): Promise<number> {
   replaceFile(path, text);
   if (has(args, "json")) printJson(plan);
   else print(`${path}: ${counted(plan.tools.length, "tool")} and ${counted(plan.workflows.length, "workflow")}.`);
-  note(`Review it, since its code will run. Then, with the same sources: npx mcp-project export DIR --plan ${path}`);
+  note(
+    `Review it, since its code will run. Then, with the same sources: npx mcp-project export DIR --plan ${shellWord(path)}`,
+  );
   return 0;
 }

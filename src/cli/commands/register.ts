@@ -1,20 +1,23 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { stringify as stringifyToml } from "smol-toml";
 import manifest from "../../../package.json" with { type: "json" };
 import { builtFile } from "../../analysis/installation.js";
 import { hostNamed } from "../../connect/config/host-files.js";
+import { isFolder } from "../../connect/disk.js";
 import { exportedName, MAIN_SCRIPT } from "../../export/plan.js";
 import { ProjectError } from "../../model/errors.js";
 import { oneOf } from "../../model/output.js";
 import { shownPath } from "../../model/paths.js";
 import { register, type Registration, type Word } from "../../operations/register.js";
+import { guardedTools } from "../../operations/serve/open-gateway.js";
 import { variablesOf } from "../../operations/server-variables.js";
 import { realPath } from "../../tree/paths.js";
 import { has, refuseWithout, valueOf, type Arguments } from "../arguments.js";
 import { contextOf, serversOf } from "../common-arguments.js";
-import { modeOf } from "../serve-arguments.js";
+import { limitsOf, modeOf, policyOf } from "../serve-arguments.js";
 import { MODE_FLAGS, POLICY_FLAGS, SANDBOX_FLAGS, SELECTION_FLAGS } from "../table/flags.js";
-import { print, printJson } from "../terminal.js";
+import { note, print, printJson } from "../terminal.js";
 
 const PASSED_ON = [MODE_FLAGS, SELECTION_FLAGS, POLICY_FLAGS, SANDBOX_FLAGS];
 const PATH_FLAGS = new Set(["used-by", "audit"]);
@@ -44,12 +47,17 @@ export async function run(args: Arguments): Promise<number> {
 function registerAndSay(request: Registration, asJson: boolean): number {
   const { file, outcome, entry } = register(request);
   const { name, host, dryRun } = request;
+  const shown = file.endsWith(".toml") ? stringifyToml(entry ?? {}) : JSON.stringify(entry, undefined, 2);
   if (asJson) printJson({ file, name, outcome, entry });
-  else if (dryRun)
-    print(`${shownPath(file)}: ${name} would be ${outcome}.${entry ? `\n${JSON.stringify(entry, undefined, 2)}` : ""}`);
+  else if (dryRun) print(`${shownPath(file)}: ${name} would be ${outcome}.${entry ? `\n${shown}` : ""}`);
   else
     print(
       `${shownPath(file)}: ${name} is ${outcome}.${outcome === "unchanged" ? "" : ` Restart ${host.title} to see it.`}`,
+    );
+  const { command, variables = [] } = request;
+  if (command && variables.length > 0 && host.lacksShellVariables)
+    note(
+      `${host.title} does not pass on your shell's variables. Add those that you use to the entry's "env": ${variables.join(", ")}.`,
     );
   return 0;
 }
@@ -67,7 +75,12 @@ export function exportedCommand(folder: string): Pick<Registration, "command"> {
 async function serveCommand(args: Arguments): Promise<Pick<Registration, "command" | "variables">> {
   const context = contextOf(args);
   // Tried now, since a host would only show that the server failed to start.
-  const servers = modeOf(args) === "build" ? [] : (await serversOf(args, context)).servers;
+  const { servers, all } = modeOf(args) === "build" ? { servers: [], all: [] } : await serversOf(args, context);
+  const { confirm, audit } = policyOf(args);
+  guardedTools(all, confirm);
+  limitsOf(args);
+  if (audit !== undefined && !isFolder(dirname(audit)))
+    throw new ProjectError("usage", `The folder of the audit log ${audit} does not exist.`, "Create it first.");
   const flags = args.flags
     .filter(({ name }) => PASSED_ON.some((group) => name in group.flags))
     .flatMap(({ name, value }): Word[] => [

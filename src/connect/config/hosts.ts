@@ -22,6 +22,8 @@ export interface Host {
   projectPrefix?: string;
   /** How an entry asks for variables that the host would hold back. */
   forwards?: "env" | "env_vars";
+  /** It starts servers without the user's variables, and an entry cannot ask for them. */
+  lacksShellVariables?: boolean;
 }
 
 const HOME = "${userHome}";
@@ -109,6 +111,7 @@ export const HOSTS: readonly Host[] = [
     title: "Claude Desktop",
     projectFiles: [],
     userFiles: applicationData("Claude/claude_desktop_config.json"),
+    lacksShellVariables: true,
     serversKey: "mcpServers",
     variables: "none",
   },

@@ -1,3 +1,4 @@
+import { createPrivateKey } from "node:crypto";
 import {
   auth,
   ClientCredentialsProvider,
@@ -78,9 +79,13 @@ export function authorizedFetch(send: FetchLike, endpoint: HttpEndpoint, name: s
   );
   const fetchOwnToken = async (id: string, challenge: Challenge | undefined): Promise<Access | undefined> => {
     endpoint.secrets.push(clientSecret ?? "");
-    const common = { clientId: id, scope, expectedIssuer: env[`${prefix}_ISSUER`] || undefined };
+    const common = { clientId: id, scope, expectedIssuer: env[`${prefix}_ISSUER`] || undefined, logger: {} };
     const provider = privateKey
-      ? new PrivateKeyJwtProvider({ ...common, privateKey, algorithm: env[`${prefix}_ALGORITHM`] || "ES256" })
+      ? new PrivateKeyJwtProvider({
+          ...common,
+          privateKey: asPkcs8(privateKey, `${prefix}_PRIVATE_KEY`),
+          algorithm: env[`${prefix}_ALGORITHM`] || "ES256",
+        })
       : new ClientCredentialsProvider({ ...common, clientSecret: clientSecret ?? "" });
     const request = {
       serverUrl: endpoint.url,
@@ -89,12 +94,22 @@ export function authorizedFetch(send: FetchLike, endpoint: HttpEndpoint, name: s
       fetchFn: timedFetch,
     };
     await auth(Object.assign(provider, { sdkLogger: {} }), request).catch((error: unknown) => {
-      throw failure("the client credentials got no token", error, `Check ${prefix}_CLIENT_ID and its secret.`);
+      throw failure(
+        "the client credentials got no token",
+        error,
+        `Check ${prefix}_CLIENT_ID and its ${privateKey ? "key" : "secret"}${common.expectedIssuer ? `, and ${prefix}_ISSUER` : ""}.`,
+      );
     });
     const tokens = provider.tokens();
     return tokens && { token: tokens.access_token, renewAt: renewalTime(tokens) };
   };
 
+  if (!clientId && (clientSecret ?? privateKey))
+    throw new ProjectError(
+      "unset-variable",
+      `${name}: a client's secret or key is set, but not its id.`,
+      `Set ${prefix}_CLIENT_ID.`,
+    );
   let access = clientId ? undefined : stored();
   let challenge: Challenge | undefined;
   let renewal: Promise<void> | undefined;
@@ -136,4 +151,17 @@ export function authorizedFetch(send: FetchLike, endpoint: HttpEndpoint, name: s
       : `Log in again: ${loginCommand(endpoint)} --scope "${scopes}"`;
     throw new ProjectError("unauthorized", `${name}: the server wants more scope than the login has.`, mend);
   };
+}
+
+/** The SDK signs only with this form, and `openssl ecparam` writes another. */
+function asPkcs8(pem: string, variable: string): string {
+  try {
+    return createPrivateKey(pem).export({ type: "pkcs8", format: "pem" }).toString();
+  } catch {
+    throw new ProjectError(
+      "bad-input",
+      `${variable} is not a private key in PEM.`,
+      "Set it to the text of an unencrypted key, and not to its path.",
+    );
+  }
 }

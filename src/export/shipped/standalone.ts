@@ -26,7 +26,15 @@ export interface Standalone {
   channels: Record<string, (connection: never, context: ChannelContext) => Channel>;
 }
 
-/** The whole program: on stdio, or with `--http PORT [--host ADDRESS] [--allow-host NAME]` on Streamable HTTP. */
+const FLAGS = {
+  http: { type: "string" },
+  host: { type: "string" },
+  "allow-host": { type: "string", multiple: true },
+  help: { type: "boolean", short: "h" },
+} as const;
+const USAGE = "Serves on stdio or, with --http PORT [--host ADDRESS] [--allow-host NAME], on Streamable HTTP.";
+
+/** The whole program. */
 export async function serveStandalone({
   name,
   version,
@@ -36,13 +44,13 @@ export async function serveStandalone({
   compact,
   channels,
 }: Standalone): Promise<void> {
-  loadEnvironment(join(root, ".env"));
   const tool = (server: string, own: string): Server["tools"][number] | undefined =>
     servers.find((one) => one.name === server)?.tools.find((one) => one.name === own);
-  const connections = new Map(servers.map((server) => [server.name, connectionOf(server)]));
+  const connections = (): Map<string, Connection> =>
+    new Map(servers.map((server) => [server.name, connectionOf(server)]));
   const open = (connection: Connection, context: ChannelContext): Channel =>
     channels[connection.kind]?.(connection as never, context) as Channel;
-  const gateway = new Gateway(servers, () => new Switchboard(connections, () => ({ dir: root, tool }), open));
+  const gateway = new Gateway(servers, () => new Switchboard(connections(), () => ({ dir: root, tool }), open));
   const shown = servers.map((server) => ({
     ...server,
     tools: server.tools.filter((one) => !hidden.includes(`${server.name}/${one.name}`)),
@@ -57,9 +65,9 @@ export async function serveStandalone({
   const stop = new AbortController();
   for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => stop.abort());
   try {
-    const { values } = parseArgs({
-      options: { http: { type: "string" }, host: { type: "string" }, "allow-host": { type: "string", multiple: true } },
-    });
+    loadEnvironment(join(root, ".env"));
+    const { values } = parseArgs({ options: FLAGS });
+    if (values.help) return console.log(USAGE);
     const token = { variable: "MCP_BEARER_TOKEN", value: process.env.MCP_BEARER_TOKEN };
     const http = {
       port: Number(values.http),

@@ -57,7 +57,12 @@ export function locate(script: string): string {
     throw new ProjectError("bad-input", `The script ${script} ${cause}`, mend);
   }
   if (!statSync(path).isFile() || !SCRIPT_NAME.test(path)) {
-    throw new ProjectError("bad-input", `${script} is not a TypeScript or JavaScript file.`, mend);
+    const isMiscased = SCRIPT_NAME.test(path.toLowerCase()) && !SCRIPT_NAME.test(path);
+    throw new ProjectError(
+      "bad-input",
+      `${script} is not a TypeScript or JavaScript file.`,
+      isMiscased ? "TypeScript wants its extension in lower case. Rename it." : mend,
+    );
   }
   // The compiler would take another encoding for a run of syntax errors.
   readText(path, "script");

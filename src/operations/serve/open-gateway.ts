@@ -1,5 +1,6 @@
 import { openSync, writeSync } from "node:fs";
 import { messageOf, ProjectError } from "../../model/errors.js";
+import type { Server } from "../../model/server.js";
 import type { Observation, Observed } from "../../model/shapes.js";
 import { Gateway, type Policy } from "../../runtime/gateway.js";
 import { mergeShapes } from "../../schema/learned/observe.js";
@@ -28,18 +29,7 @@ export function openGateway(
   options: PolicyOptions,
   context: SourceContext,
 ): OpenGateway {
-  const guarded = new Set(
-    options.confirm?.flatMap((glob) => {
-      const names = qualifiedNames(filterServers(all, { include: [glob] }));
-      // A guard that guards nothing is worse than none.
-      if (names.length > 0) return names;
-      throw new ProjectError(
-        "usage",
-        `--confirm ${JSON.stringify(glob)} matches no tool.`,
-        didYouMean(glob, qualifiedNames(all), "`mcp-project inspect` lists the tools."),
-      );
-    }),
-  );
+  const guarded = guardedTools(all, options.confirm);
   const policy: Policy = {
     needsConfirmation: (server, tool) => guarded.has(`${server.name}/${tool.function}`),
     audit: options.audit === undefined ? undefined : auditTo(options.audit, context),
@@ -80,4 +70,20 @@ function auditTo(path: string, { warn }: SourceContext): Policy["audit"] {
       warn(`Cannot write the audit log: ${messageOf(error)}`);
     }
   };
+}
+
+/** Each as `server/function`. */
+export function guardedTools(all: readonly Server[], globs: readonly string[] = []): Set<string> {
+  return new Set(
+    globs.flatMap((glob) => {
+      const names = qualifiedNames(filterServers(all, { include: [glob] }));
+      // A guard that guards nothing is worse than none.
+      if (names.length > 0) return names;
+      throw new ProjectError(
+        "usage",
+        `--confirm ${JSON.stringify(glob)} matches no tool.`,
+        didYouMean(glob, qualifiedNames(all), "`mcp-project inspect` lists the tools."),
+      );
+    }),
+  );
 }

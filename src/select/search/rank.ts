@@ -26,8 +26,8 @@ export function rankTools(index: ToolIndex, query: Query, text: string): Match[]
     const own = scores.get(tool) ?? 0;
     const lent = top * chance * (query.hasName ? LOOKUP_OF_NAME : OTHER_LOOKUP);
     const joint = Math.max(own, lent) + BOTH_REASONS * Math.min(own, lent);
-    // Without a name to look up, the call that was asked for stays first.
-    scores.set(tool, query.hasName ? joint : Math.max(own, Math.min(joint, top * 0.99)));
+    // The call that was asked for stays ahead of its lookups.
+    scores.set(tool, Math.max(own, Math.min(joint, top * 0.99)));
   }
   for (const tool of exactly(index, text)) scores.set(tool, top * 10);
   return matchesIn(scores);

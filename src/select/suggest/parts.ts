@@ -1,4 +1,4 @@
-import { isAction } from "../search/vocabulary.js";
+import { isAction, synonymsIn } from "../search/vocabulary.js";
 import { stemOf, termsOf, wordsOf } from "../search/words.js";
 
 /** One thing to be done. */
@@ -20,18 +20,22 @@ const PRONOUN = /\b(it|its|them|their|there)\b/i;
 /** These mean the everyday operations on a thing. */
 const VAGUE_VERB = /\b(manag(?:e|ing)|administer|maintain|crud|work with)\b/i;
 const EVERYDAY_VERBS = ["list", "create", "update", "delete"];
+const ANYTHING = new Set(termsOf("anything ever"));
 const MOST_PARTS = 40;
 
 /** Splits an intent at its commas and conjunctions. `ownVerbs` are the terms that open the tools' summaries. */
 export function partsOf(intent: string, ownVerbs: ReadonlySet<string | undefined>): Part[] {
   // Where every word has a capital, capitals mark no name.
-  const texts = (/^(?:\P{Ll}\S* ){2,}\P{Ll}\S*$/u.test(intent.slice(0, 1000)) ? intent.toLowerCase() : intent)
+  const pieces = (/^(?:\P{Ll}\S* ){2,}\P{Ll}\S*$/u.test(intent.slice(0, 1000)) ? intent.toLowerCase() : intent)
     .replace(LIST_MARKER, "\n")
     .replace(QUOTED_OR_JOINT, (match, joint?: string) => (joint === undefined ? match : "\0"))
     .split("\0")
-    .map((text) => text.trim())
-    .filter((text) => wordsOf(text).length > 0 && !NEGATED.test(text))
-    .slice(0, MOST_PARTS);
+    .map((text) => text.trim());
+  const texts = pieces.filter((text) => wordsOf(text).length > 0 && !NEGATED.test(text)).slice(0, MOST_PARTS);
+  const bans = pieces
+    .filter((text) => NEGATED.test(text))
+    .slice(0, MOST_PARTS)
+    .map(banOf);
   const lacksVerb = (text = ""): boolean => !verbOf(text) && !ownVerbs.has(termsOf(text)[0]);
 
   return texts.map((text, i) => {
@@ -52,9 +56,20 @@ export function partsOf(intent: string, ownVerbs: ReadonlySet<string | undefined
     }
     // "list issues and pull requests"
     const query = [isListed ? before.map(verbOf).findLast(Boolean) : "", text, borrowed].filter(Boolean).join(" ");
-    const queries = VAGUE_VERB.test(query) ? EVERYDAY_VERBS.map((verb) => query.replace(VAGUE_VERB, verb)) : [query];
+    const allowed = EVERYDAY_VERBS.filter((verb) => !bans.some((forbids) => forbids(verb, query)));
+    const queries = VAGUE_VERB.test(query) ? allowed.map((verb) => query.replace(VAGUE_VERB, verb)) : [query];
     return { text, queries, isListed };
   });
+}
+
+/** "Never delete" forbids that verb for every part, and "do not delete users" for the parts about users. */
+function banOf(negated: string): (verb: string, part: string) => boolean {
+  const terms = termsOf(negated.replace(NEGATED, "")).filter((term) => !ANYTHING.has(term));
+  const synonyms = synonymsIn([]);
+  const verbs = new Set(terms.filter(isAction).flatMap((term) => [term, ...(synonyms.get(term) ?? [])]));
+  const things = terms.filter((term) => !isAction(term));
+  return (verb, part) =>
+    verbs.has(stemOf(verb)) && (things.length === 0 || termsOf(part).some((term) => things.includes(term)));
 }
 
 function hasObject(text: string): boolean {

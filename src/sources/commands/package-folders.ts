@@ -28,8 +28,9 @@ export function packageFolders(root: string, manifest: JsonObject): string[] {
 function declaredGlobs(root: string, { workspaces }: JsonObject): Json | undefined {
   const pnpmFile = join(root, "pnpm-workspace.yaml");
   if (!existsSync(pnpmFile)) return Array.isArray(workspaces) ? workspaces : objectOr(workspaces).packages;
+  const text = readText(pnpmFile, "workspace");
   try {
-    return objectOr(parseYaml(readText(pnpmFile, "workspace"))).packages;
+    return objectOr(parseYaml(text)).packages;
   } catch (error) {
     throw new ProjectError(
       "bad-input",

@@ -6,6 +6,7 @@ import type { CommandBinding } from "../../model/connection.js";
 import { messageOf, ProjectError, type Warn } from "../../model/errors.js";
 import { compareText, objectOr, type Json, type JsonObject } from "../../model/json.js";
 import { portablePath, shownPath } from "../../model/paths.js";
+import { shellWord } from "../../model/text.js";
 import { packageFolders } from "./package-folders.js";
 
 /** Something that can be run in a workspace. */
@@ -75,7 +76,7 @@ export function readWorkspace(root: string, warn: Warn): Workspace {
     for (const [script, text] of Object.entries(objectOr(manifest.scripts))) {
       if (typeof text !== "string" || script.startsWith("//")) continue;
       const name = `${cwd === "." ? "" : `${cwd}:`}run:${script}`;
-      const command = `${cwd === "." ? "" : `cd ${quoted(`./${cwd}`)} && `}${manager} run ${quoted(script)}`;
+      const command = `${cwd === "." ? "" : `cd ${shellWord(`./${cwd}`)} && `}${manager} run ${shellWord(script)}`;
       const group = textOr(manifest.name) ?? cwd;
       commands.set(name, {
         name,
@@ -100,7 +101,7 @@ export function readWorkspace(root: string, warn: Warn): Workspace {
       )) {
         const location = posix.join(home ?? "", String(path));
         if (commands.has(name) || !location.startsWith(`${home}/`)) continue;
-        const command = `${cwd === "." ? "" : `cd ${quoted(`./${cwd}`)} && `}${runner} ${quoted(name)}`;
+        const command = `${cwd === "." ? "" : `cd ${shellWord(`./${cwd}`)} && `}${runner} ${shellWord(name)}`;
         commands.set(name, {
           name,
           type: "binary",
@@ -119,10 +120,6 @@ export function readWorkspace(root: string, warn: Warn): Workspace {
       `${[...uninstalled].slice(0, 5).join(", ")}${uninstalled.size > 5 ? " and more" : ""}: not installed, so any binaries are left out.`,
     );
   return { commands: [...commands.values()].sort((a, b) => compareText(a.name, b.name)), files };
-}
-
-function quoted(word: string): string {
-  return /^[\w./][\w:./@+-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 function installedAt(root: string, cwd: string, dependency: string): string | undefined {

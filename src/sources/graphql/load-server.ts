@@ -97,7 +97,7 @@ function toolOf(
   return {
     name,
     ...notesOf(field),
-    input,
+    input: Object.keys(input.properties).length > 0 ? input : { ...input, maxProperties: 0 },
     output: wrapped(field.type, selected?.output ?? schemas.named(type)),
     ...(selected && { outputVaries: true }),
     ...(operation === "query" && { hints: { readOnly: true } }),

@@ -21,8 +21,10 @@ import { messageOf, ProjectError, systemCodeOf } from "../../model/errors.js";
 import { isJsonObject } from "../../model/json.js";
 import { LIMITS } from "../../model/limits.js";
 import { isFetched, type LocatedSource } from "../../model/source.js";
-import { oneLine, shorten } from "../../model/text.js";
+import { counted, oneLine, shorten } from "../../model/text.js";
 import type { SourceContext } from "../source-reader.js";
+
+const LONG_NESTING = new RegExp(`(?:\\[\\s*){${LIMITS.schemaDepth + 1}}`);
 
 /** From SDL, saved introspection or a live endpoint. Real schemas break small rules, so none is validated. */
 export async function readSchema(source: LocatedSource, label: string, context: SourceContext): Promise<GraphQLSchema> {
@@ -33,12 +35,20 @@ export async function readSchema(source: LocatedSource, label: string, context: 
   const text = isFetched(source)
     ? await introspect(source, label, context)
     : readText(path, "schema").replace(/\r\n?/g, "\n");
+  if (LONG_NESTING.test(text)) throw tooDeep(label);
   try {
     if (!text.trimStart().startsWith("{"))
       return withKindsInPlace(buildSchema(text, { assumeValid: true, assumeValidSDL: true, noLocation: true }));
     const saved = JSON.parse(text) as { data?: IntrospectionQuery } & IntrospectionQuery;
     return buildClientSchema(saved.data ?? saved, { assumeValid: true });
   } catch (error) {
+    if (error instanceof RangeError) throw tooDeep(label);
+    if (messageOf(error).startsWith("Unknown type"))
+      throw new ProjectError(
+        "bad-input",
+        `${label} is not a whole schema. ${shorten(oneLine(messageOf(error)), 300)}`,
+        "Define that type. Join a schema that is in several files into one.",
+      );
     const [place] = (error instanceof GraphQLError && error.locations) || [];
     const reason = `${label} is not a GraphQL schema${place ? `, at line ${place.line}, column ${place.column}` : ""}: ${shorten(oneLine(messageOf(error)), 300)}`;
     throw new ProjectError("bad-input", reason, "Give SDL, or the JSON of an introspection query.");
@@ -115,7 +125,7 @@ async function introspect(
   throw new ProjectError(
     "unreachable",
     `${label} answered ${last.status}, and not in GraphQL.`,
-    "Give the endpoint's own address, which often ends in /graphql.",
+    "Give the endpoint's own address, which often ends in /graphql. If this is a schema's file, download it and name the copy.",
   );
 }
 
@@ -133,5 +143,13 @@ function tooLarge(label: string): ProjectError {
     "limit",
     `${label} is past the limit of ${LIMITS.documentBytes / 2 ** 20} MiB.`,
     "Give a smaller schema.",
+  );
+}
+
+function tooDeep(label: string): ProjectError {
+  return new ProjectError(
+    "limit",
+    `${label} nests deeper than the limit of ${counted(LIMITS.schemaDepth, "level")}.`,
+    "Check that it is the right file.",
   );
 }

@@ -28,8 +28,11 @@ export const loadServer: LoadLocated = async (typed, label, context) => {
   const own = /^(src|app|lib|routes)$/.test(basename(folder)) ? dirname(folder) : folder;
   const name = typed.folder ?? shortFolderName(basename(own));
   const provenanceOf = (file: string): string => portablePath(own, file);
-  const report = (node: ts.Node, fault: string): void =>
+  let hasSkipped = false;
+  const report = (node: ts.Node, fault: string): void => {
+    hasSkipped = true;
     context.warn(`${name}: ${provenanceOf(node.getSourceFile().fileName)}:${lineOf(node)}: ${fault}.`);
+  };
   for (const file of graph.files) {
     for (const path of [file.fileName, dirname(file.fileName)]) context.watcher?.file(path);
     const [fault] = graph.syntaxFaults(file);
@@ -56,7 +59,9 @@ export const loadServer: LoadLocated = async (typed, label, context) => {
     throw new ProjectError(
       "bad-input",
       `${label} holds no Express or Fastify route that could be read.`,
-      "Name the folder with the code that makes the app.",
+      hasSkipped
+        ? "The warnings say why. Make those paths constants, or describe the app in OpenAPI and give --openapi."
+        : "Name the folder with the code that makes the app.",
     );
 
   const { source, secrets } = recordedSource(typed, name);

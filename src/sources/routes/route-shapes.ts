@@ -5,6 +5,7 @@ import { isJsonObject, type JsonObject } from "../../model/json.js";
 import type { Code } from "./code.js";
 import type { DeclaredSchemas } from "./declared-schemas.js";
 import type { FoundRoute } from "./find-routes.js";
+import { REQUEST_PARTS, requestUse } from "./request-use.js";
 import { isFunction, returnsOf, walk } from "./syntax.js";
 
 type Part = "params" | "query" | "body" | "result";
@@ -16,7 +17,6 @@ export const READ = 0.6;
 
 export type RouteShapes = Partial<Record<Part, { schema: JsonObject; confidence: number }>>;
 
-const REQUEST_PARTS = ["params", "query", "body"] as const;
 const FASTIFY_GENERICS: Record<string, Part> = {
   Params: "params",
   Querystring: "query",
@@ -26,7 +26,7 @@ const FASTIFY_GENERICS: Record<string, Part> = {
 const EXPRESS_GENERICS: Part[] = ["params", "result", "body", "query"];
 
 /** What a route takes and gives: from its declared schemas, then from its types, then from what its handler reads. */
-export function shapesOf({ call, parts }: FoundRoute, code: Code, declared: DeclaredSchemas): RouteShapes {
+export function shapesOf({ call, parts, method }: FoundRoute, code: Code, declared: DeclaredSchemas): RouteShapes {
   const shapes: RouteShapes = {};
   const offer = (part: Part | undefined, schema: JsonObject | undefined, confidence: number): void => {
     const isTelling =
@@ -84,39 +84,19 @@ export function shapesOf({ call, parts }: FoundRoute, code: Code, declared: Decl
   );
   for (const type of argumentsOf(response?.type)?.slice(0, 1) ?? []) offer("result", typeAt(type), TYPED);
 
-  const read = { params: new Set<string>(), query: new Set<string>(), body: new Set<string>() };
-  const usedWhole = new Set<Part>();
-  walk(handler, (node) => {
-    const part = ts.isExpression(node) || ts.isBindingElement(node) ? requestPart(node, request, code) : undefined;
-    if (!part) return;
-    let { parent } = node;
-    for (; isTransparent(parent); parent = parent.parent)
-      if (ts.isAsExpression(parent)) offer(part, typeAt(parent.type), TYPED);
-    const pattern = ts.isBindingElement(node) ? node.name : ts.isVariableDeclaration(parent) ? parent.name : undefined;
-    if (ts.isVariableDeclaration(parent) && parent.type) offer(part, typeAt(parent.type), TYPED);
-    if (pattern && ts.isObjectBindingPattern(pattern)) {
-      for (const one of pattern.elements)
-        if (one.dotDotDotToken) usedWhole.add(part);
-        else read[part].add((one.propertyName ?? one.name).getText());
-    } else if (ts.isPropertyAccessExpression(parent)) read[part].add(parent.name.text);
-    else if (ts.isElementAccessExpression(parent) && ts.isStringLiteralLike(parent.argumentExpression))
-      read[part].add(parent.argumentExpression.text);
-    else if (!pattern && !ts.isBindingElement(parent)) usedWhole.add(part);
-    const parser =
-      ts.isCallExpression(parent) &&
-      ts.isPropertyAccessExpression(parent.expression) &&
-      /parse/i.test(parent.expression.name.text) &&
-      parent.expression.expression;
-    if (parser && declared.isBuilt(parser)) offer(part, declared.read(parser), DECLARED);
-  });
+  const use = requestUse(handler, request, code);
+  for (const [part, type] of use.types) offer(part, typeAt(type), TYPED);
+  for (const [part, parser] of use.parsers) if (declared.isBuilt(parser)) offer(part, declared.read(parser), DECLARED);
+  // What cannot be followed may read anything, unless the route has said what it takes.
+  const isOpaque = use.isPassedOn && !shapes.query && !shapes.body;
   for (const part of ["query", "body"] as const) {
+    const keys = [...use.keys[part]].sort();
+    const isOpen = use.whole.has(part) || (isOpaque && (part === "query" || method.startsWith("P")));
     const properties: JsonObject = Object.fromEntries(
-      [...read[part]]
-        .sort()
-        .map((key): [string, JsonObject] => [key, part === "query" ? { type: ["string", "number", "boolean"] } : {}]),
+      keys.map((key): [string, JsonObject] => [key, part === "query" ? { type: ["string", "number", "boolean"] } : {}]),
     );
-    if (read[part].size > 0 || usedWhole.has(part))
-      offer(part, { type: "object", properties, ...(usedWhole.has(part) && { additionalProperties: true }) }, READ);
+    if (keys.length > 0 || isOpen)
+      offer(part, { type: "object", properties, ...(isOpen && { additionalProperties: true }) }, READ);
   }
   const results = resultsOf(handler, response, code).map(typeAt);
   if (results.length === 1 && Object.keys(results[0] ?? {}).length > 0) offer("result", results[0], TYPED);
@@ -146,28 +126,6 @@ export function handlerOf(parts: readonly ts.Node[], code: Code, depth = 0): ts.
   );
 }
 
-/** Whether the node is the request's `params`, `query` or `body`, by any name. */
-function requestPart(
-  node: ts.Node,
-  request: ts.ParameterDeclaration,
-  code: Code,
-): (typeof REQUEST_PARTS)[number] | undefined {
-  const isName =
-    ts.isIdentifier(node) &&
-    (node.parent as ts.NamedDeclaration).name === node &&
-    !ts.isShorthandPropertyAssignment(node.parent);
-  if (isName || isTransparent(node)) return undefined;
-  const own = ts.isIdentifier(node)
-    ? code.origin(ts.isShorthandPropertyAssignment(node.parent) ? node.parent : node)
-    : node;
-  const [owner, name] = ts.isPropertyAccessExpression(own)
-    ? [own.expression, own.name]
-    : ts.isBindingElement(own)
-      ? [own.parent.parent, own.propertyName ?? own.name]
-      : [];
-  return owner && code.origin(owner) === request ? REQUEST_PARTS.find((part) => part === name?.getText()) : undefined;
-}
-
 /** The values that are sent on success. */
 function resultsOf(
   handler: ts.FunctionLikeDeclaration,
@@ -183,6 +141,11 @@ function resultsOf(
     if (!ts.isCallExpression(node) || !isReply(node) || !/\.(json|send)$/.test(node.expression.getText())) return;
     if (!/\((?!2\d\d\))/.test(node.expression.getText())) sent.push(...node.arguments.slice(0, 1));
   });
-  // Fastify sends what is returned, but under Express that is most often next(error).
-  return [...sent, ...returnsOf(handler).filter((node) => !isReply(node) && !/^next\b/.test(node.getText()))];
+  // Fastify sends what is returned. Under Express that is most often next(error), or a call that does the sending.
+  const handsOver = (node: ts.Node): boolean =>
+    isTransparent(node)
+      ? handsOver(node.expression)
+      : /^next\b/.test(node.getText()) ||
+        (ts.isCallExpression(node) && node.arguments.some((one) => code.origin(one) === response));
+  return [...sent, ...returnsOf(handler).filter((node) => !isReply(node) && !handsOver(node))];
 }

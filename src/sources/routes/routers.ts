@@ -35,6 +35,9 @@ export class Routers {
   /** Options of a plugin that may or may not hold a prefix. */
   readonly doubtful: ts.Node[] = [];
 
+  /** Mounted files of the app's own that are missing or left out. */
+  readonly unread: ts.Node[] = [];
+
   constructor(code: Code) {
     this.#code = code;
     for (const file of code.graph.files)
@@ -94,6 +97,8 @@ export class Routers {
     const [first, second] = given;
     const method = ts.isPropertyAccessExpression(callee) ? callee.name.text : "";
     const owner = ts.isPropertyAccessExpression(callee) ? callee.expression : callee;
+    if (method === "use" || method === "register")
+      this.unread.push(...given.filter((one) => this.#code.packageOf(one)?.startsWith(".")));
     if (method === "use" && first) {
       const isRouter = (node: ts.Node): boolean =>
         /^(express|router)/.test(this.#maker(node)) && !/^express(\.(?!Router)|-(?!promise))/.test(this.#maker(node));

@@ -4,15 +4,14 @@ import { ts } from "ts-morph";
 import { faultsIn } from "../../analysis/check-script.js";
 import { isGenerated, openScriptProject } from "../../analysis/script-project.js";
 import { formatFault } from "../../analysis/type-faults.js";
-import { commentOf, isAbsent, schemaOfType } from "../../analysis/type-schema.js";
-import { isFolder } from "../../connect/disk.js";
+import { isFolder, readText } from "../../connect/disk.js";
 import { ProjectError } from "../../model/errors.js";
-import { compareText, sortKeys, type JsonObject } from "../../model/json.js";
+import { compareText } from "../../model/json.js";
+import { isInside, shownPath } from "../../model/paths.js";
 import { toolFile, type SourceTool } from "../../model/server.js";
 import type { LocatedSource } from "../../model/source.js";
-import { VOID_SCHEMA } from "../../schema/marks.js";
 import type { LoadedServer, SourceContext } from "../source-reader.js";
-import { usedTools, type ToolsByFile } from "./used-tools.js";
+import { describeWorkflow } from "./describe-workflow.js";
 
 const FAULTS_SHOWN = 10;
 
@@ -29,10 +28,16 @@ export async function loadServer(
   const paths = [...saved, ...[...unsaved.keys()].filter((path) => dirname(path) === folder)]
     .filter((path) => /^[^_.].*(?<!\.(d|test|spec))\.m?ts$/.test(basename(path)))
     .sort(compareText);
+  for (const path of saved.filter((one) => /^[^_.].*\.([cm]?ts|tsx)$/i.test(basename(one)) && !/\.m?ts$/.test(one)))
+    context.warn(
+      `${join(shown, basename(path))}: skipped, since a workflow's file ends in .ts or .mts, in lower case.`,
+    );
   const [first] = paths;
   if (!first)
     throw new ProjectError("bad-input", `${shown} holds no TypeScript file.`, "Name the folder of your workflows.");
 
+  // The compiler would garble a file that is not UTF-8.
+  for (const path of paths) if (!unsaved.has(path)) readText(path, "workflow");
   const { servers, files } = (await context.others?.()) ?? { servers: [], files: new Map<string, string>() };
   const code = [...files].flatMap(([path, text]) =>
     path.endsWith(".ts") ? [[join(treeDir, path), text] as const] : [],
@@ -42,6 +47,13 @@ export async function loadServer(
   const program = opened.project.getProgram().compilerObject;
   for (const file of program.getSourceFiles())
     if (!file.isDeclarationFile && !isGenerated(file)) watcher?.file(file.fileName);
+  const foreign = program.getSourceFiles().find((file) => isGenerated(file) && !isInside(treeDir, file.fileName));
+  if (foreign)
+    throw new ProjectError(
+      "bad-input",
+      `The workflows in ${shown} import ${shownPath(foreign.fileName)}, which is of another tree.`,
+      `Import their tools from ${shownPath(treeDir)}, or point -o at that tree.`,
+    );
   const faults = faultsIn({ ...opened, lax: false }, first);
   if (faults.length > 0) {
     const lines = [`The workflows in ${shown} have type errors.`, ...faults.slice(0, FAULTS_SHOWN).map(formatFault)];
@@ -68,53 +80,5 @@ export async function loadServer(
   return {
     server: { name, connection: { kind: "workflow", folder: location }, tools: [...tools.values()] },
     secrets: {},
-  };
-}
-
-function describeWorkflow(
-  file: ts.SourceFile,
-  checker: ts.TypeChecker,
-  byFile: ToolsByFile,
-  warn: (message: string) => void,
-): SourceTool | undefined {
-  const module = checker.getSymbolAtLocation(file);
-  const functions = (module ? checker.getExportsOfModule(module) : []).filter(
-    (symbol) => checker.getTypeOfSymbol(symbol).getCallSignatures().length > 0,
-  );
-  const [symbol] = functions;
-  if (!symbol || functions.length > 1)
-    return void warn(
-      `skipped, since it exports ${functions.length} functions and a workflow exports one. Start a helper's name with _.`,
-    );
-  const [signature] = checker.getTypeOfSymbol(symbol).getCallSignatures() as [ts.Signature];
-  const [parameter, ...more] = signature.parameters;
-  const notJson = new Set<string>();
-  const input: JsonObject = parameter
-    ? schemaOfType(checker.getTypeOfSymbol(parameter), checker, (name) => notJson.add(name))
-    : { type: "object", properties: {} };
-  if (more.length > 0 || (input.type !== "object" && !input.anyOf))
-    return void warn("skipped, since a workflow takes one object, or nothing.");
-  const result = checker.getAwaitedType(signature.getReturnType()) ?? signature.getReturnType();
-  const output = isAbsent(result)
-    ? VOID_SCHEMA
-    : schemaOfType(result, checker, (name) => name !== "Date" && notJson.add(name));
-  if (notJson.size > 0)
-    return void warn(
-      `skipped, since JSON cannot carry its ${[...notJson].join(" and ")}. Use strings, numbers, arrays and plain objects.`,
-    );
-  const description = commentOf(symbol, checker);
-  if (!description) warn("the function has no /** comment */, so an agent cannot tell what it is for.");
-
-  const used = usedTools(file, checker, byFile);
-  const readOnly = used.length > 0 && used.every(({ tool }) => tool.hints?.readOnly);
-  const destructive = used.some(({ tool }) => tool.hints?.destructive && !tool.hints.readOnly);
-  return {
-    name: symbol.name === "default" ? basename(file.fileName).replace(/\.m?ts$/, "") : symbol.name,
-    ...(description && { description }),
-    input: sortKeys(input),
-    ...(Object.keys(output).length > 0 && { output: sortKeys(output) }),
-    ...((readOnly || destructive) && { hints: readOnly ? { readOnly } : { destructive } }),
-    binding: { kind: "workflow", file: basename(file.fileName), export: symbol.name },
-    uses: used.map(({ server, tool }) => `${server.name}/${tool.name}`).sort(compareText),
   };
 }

@@ -15,6 +15,8 @@ import { convertSwagger, withDefaultScheme } from "./swagger.js";
 export async function loadDocuments(location: string, options: LoadOptions): Promise<ApiDocument[]> {
   const isUrl = /^https?:\/\//i.test(location);
   if (!isUrl && isFolder(location)) return loadFolder(location, options);
+  if (/\.(graphqls?|gql)$/i.test(location))
+    throw new ProjectError("bad-input", `${options.label} is named as a GraphQL schema.`, "Pass it with --graphql.");
   const url = isUrl ? new URL(location) : pathToFileURL(location);
   const files = new DocumentFiles(url, options);
   const found = await files.read(url);

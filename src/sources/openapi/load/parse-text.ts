@@ -1,8 +1,6 @@
 import type { Warn } from "../../../model/errors.js";
 import type { Json } from "../../../model/json.js";
-import { positionIn } from "../../../model/text.js";
 import { tooDeep, type Allowance } from "./limits.js";
-import { syntaxError } from "./syntax-error.js";
 
 export interface ParseOptions {
   /** The file, for messages. */
@@ -33,12 +31,7 @@ export async function parseText(text: string, options: ParseOptions): Promise<Js
 }
 
 async function parseCommented(text: string, { name }: ParseOptions): Promise<Json> {
-  const { printParseErrorCode, stripComments, visit } = await import("jsonc-parser");
-  visit(text, {
-    onError(code, offset) {
-      const fault = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
-      throw syntaxError(name, "JSON", positionIn(text, offset), fault.toLowerCase());
-    },
-  });
-  return JSON.parse(stripComments(text)) as Json;
+  const { parseJsonc } = await import("../../../connect/config/config-text.js");
+  // The round trip gives its objects the usual prototype.
+  return JSON.parse(JSON.stringify(parseJsonc(text, name) ?? null)) as Json;
 }

@@ -1,11 +1,11 @@
 import { isAlias, isMap, isScalar, isSeq, parseAllDocuments, type ParsedNode, type YAMLMap } from "yaml";
+import { ProjectError } from "../../../model/errors.js";
 import { isJsonObject, type Json, type JsonObject } from "../../../model/json.js";
 import { LIMITS } from "../../../model/limits.js";
 import { oneLine, positionIn, shorten } from "../../../model/text.js";
 import { tooDeep } from "./limits.js";
 import type { ParseOptions } from "./parse-text.js";
 import { setOwn } from "./pointer.js";
-import { syntaxError } from "./syntax-error.js";
 
 /** A repeated text costs as much as one value for each this many characters. */
 const CHARACTERS_PER_VALUE = 64;
@@ -17,7 +17,7 @@ export function parseYaml(text: string, options: ParseOptions): Json {
   const values = parseAllDocuments(text, settings).map(({ errors: [error], contents }) => {
     if (!error) return new YamlValues(text, options).read(contents);
     if (/call stack/i.test(error.message)) throw tooDeep(options.name);
-    throw syntaxError(options.name, "YAML", positionIn(text, error.pos[0]), shorten(oneLine(error.message), 120));
+    throw syntaxError(options.name, positionIn(text, error.pos[0]), shorten(oneLine(error.message), 120));
   });
   const filled = values.filter((value) => value !== null);
   return filled.length > 1 ? filled : (filled[0] ?? null);
@@ -96,6 +96,14 @@ class YamlValues {
   }
 
   #fault(node: ParsedNode, fault: string): Error {
-    return syntaxError(this.#options.name, "YAML", positionIn(this.#text, node.range[0]), fault);
+    return syntaxError(this.#options.name, positionIn(this.#text, node.range[0]), fault);
   }
+}
+
+function syntaxError(name: string, position: string, fault: string): ProjectError {
+  return new ProjectError(
+    "bad-input",
+    `${name} is not valid YAML at ${position}: ${fault}.`,
+    "Mend it there and try again.",
+  );
 }

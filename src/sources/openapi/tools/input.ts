@@ -83,6 +83,8 @@ export function describeInput(
   return {
     schema: {
       additionalProperties: false,
+      // An object that lists nothing is otherwise typed as free-form, and the call refuses any key.
+      ...(properties.size === 0 && { maxProperties: 0 }),
       properties: sorted,
       ...(required.length > 0 && { required: required.sort(compareText) }),
       type: "object",

@@ -60,8 +60,8 @@ export function surveyOperations(documents: readonly ApiDocument[]): Survey {
         else found.set(place, { document, method, path: path.startsWith("/") ? path : `/${path}`, pathItem, fields });
       }
     }
-    const webhooks = Object.keys(objectOr(document.root.webhooks)).length;
-    if (webhooks > 0) skipped.push(`the webhooks of ${document.file} (the API makes those ${webhooks} calls, not you)`);
+    if (Object.keys(objectOr(document.root.webhooks)).length > 0)
+      skipped.push(`the webhooks of ${document.file} (the API makes those calls, not you)`);
   }
   const operations = [...found.values()].sort((a, b) => compareText(a.path, b.path) || compareText(a.method, b.method));
   return { operations, skipped };

@@ -1,0 +1,79 @@
+import { ts } from "ts-morph";
+import { isTransparent } from "../../analysis/tree-references.js";
+import { Code } from "./code.js";
+import { isFunction, walk } from "./syntax.js";
+
+export const REQUEST_PARTS = ["params", "query", "body"] as const;
+type RequestPart = (typeof REQUEST_PARTS)[number];
+
+/** What a handler, and the app's functions that it hands the request to, do with it. */
+export interface RequestUse {
+  keys: Record<RequestPart, Set<string>>;
+  /** The parts that are taken as a whole, so that any key may matter. */
+  whole: Set<RequestPart>;
+  /** From `req.body as T` and `const body: T = req.body`. */
+  types: [RequestPart, ts.TypeNode][];
+  /** From `schema.parse(req.body)`. */
+  parsers: [RequestPart, ts.Node][];
+  /** The request goes to a function that cannot be read. */
+  isPassedOn: boolean;
+}
+
+export function requestUse(handler: ts.Node, first: ts.ParameterDeclaration, code: Code): RequestUse {
+  const keys = { params: new Set<string>(), query: new Set<string>(), body: new Set<string>() };
+  const use: RequestUse = { keys, whole: new Set(), types: [], parsers: [], isPassedOn: false };
+  // It grows while it is read.
+  const readers = new Map([[first, handler]]);
+  for (const [request, reader] of readers) {
+    walk(reader, (node) => {
+      const part = ts.isExpression(node) || ts.isBindingElement(node) ? requestPart(node, request, code) : undefined;
+      if (part) notePart(use, part, node);
+      if (!ts.isCallExpression(node)) return;
+      const position = node.arguments.findIndex((one) => code.origin(one) === request);
+      if (position < 0) return;
+      const callee = code.origin(node.expression);
+      const parameter = isFunction(callee) ? callee.parameters[position] : undefined;
+      if (parameter && !parameter.dotDotDotToken) readers.set(parameter, callee);
+      else use.isPassedOn = true;
+    });
+  }
+  return use;
+}
+
+function notePart({ keys, whole, types, parsers }: RequestUse, part: RequestPart, node: ts.Node): void {
+  let { parent } = node;
+  for (; isTransparent(parent); parent = parent.parent) if (ts.isAsExpression(parent)) types.push([part, parent.type]);
+  if (ts.isVariableDeclaration(parent) && parent.type) types.push([part, parent.type]);
+
+  const pattern = ts.isBindingElement(node) ? node.name : ts.isVariableDeclaration(parent) ? parent.name : undefined;
+  if (pattern && ts.isObjectBindingPattern(pattern)) {
+    for (const one of pattern.elements)
+      if (one.dotDotDotToken) whole.add(part);
+      else keys[part].add((one.propertyName ?? one.name).getText());
+  } else if (ts.isPropertyAccessExpression(parent)) keys[part].add(parent.name.text);
+  else if (ts.isElementAccessExpression(parent) && ts.isStringLiteralLike(parent.argumentExpression))
+    keys[part].add(parent.argumentExpression.text);
+  else if (!pattern && !ts.isBindingElement(parent)) whole.add(part);
+
+  const callee = ts.isCallExpression(parent) ? parent.expression : undefined;
+  if (callee && ts.isPropertyAccessExpression(callee) && /parse/i.test(callee.name.text))
+    parsers.push([part, callee.expression]);
+}
+
+/** Whether the node is the request's `params`, `query` or `body`, by any name. */
+function requestPart(node: ts.Node, request: ts.ParameterDeclaration, code: Code): RequestPart | undefined {
+  const isName =
+    ts.isIdentifier(node) &&
+    (node.parent as ts.NamedDeclaration).name === node &&
+    !ts.isShorthandPropertyAssignment(node.parent);
+  if (isName || isTransparent(node)) return undefined;
+  const own = ts.isIdentifier(node)
+    ? code.origin(ts.isShorthandPropertyAssignment(node.parent) ? node.parent : node)
+    : node;
+  const [owner, name] = ts.isPropertyAccessExpression(own)
+    ? [own.expression, own.name]
+    : ts.isBindingElement(own)
+      ? [own.parent.parent, own.propertyName ?? own.name]
+      : [];
+  return owner && code.origin(owner) === request ? REQUEST_PARTS.find((part) => part === name?.getText()) : undefined;
+}
