@@ -1,5 +1,6 @@
 import { readFileSync, realpathSync, statSync, type Stats } from "node:fs";
 import { messageOf, ProjectError, systemCodeOf } from "../model/errors.js";
+import { LIMITS, tooLarge } from "../model/limits.js";
 import { shownPath } from "../model/paths.js";
 import { decodeText } from "../model/text.js";
 
@@ -35,6 +36,7 @@ const READ_FAULTS = new Map([
 /** `kind` says in messages what the file is for. */
 export function readText(file: string, kind: string): string {
   try {
+    if (statSync(file).size > LIMITS.documentBytes) throw tooLarge(shownPath(file));
     return decodeText(readFileSync(file), shownPath(file));
   } catch (error) {
     if (error instanceof ProjectError) throw error;

@@ -1,3 +1,5 @@
+import { ProjectError } from "./errors.js";
+
 /** The stated limits. docs/limits.md explains each. */
 export const LIMITS = {
   toolsPerServer: 20_000,
@@ -30,10 +32,22 @@ export const LIMITS = {
   replyCharacters: 20_000,
   serversAtOnce: 8,
   catalogPageTokens: 2_000,
-  /** Over all the files of one API description, and the copies made of their parts. */
+  /** Of any file that is read. Also over all the files of one API description, and the copies made of their parts. */
   documentBytes: 128 * 1024 * 1024,
   documentDepth: 512,
   documentFiles: 10_000,
   /** How many values the YAML aliases of one API description may stand for. */
   aliasedValues: 1_000_000,
 } as const;
+
+export function tooLarge(name: string): ProjectError {
+  return new ProjectError(
+    "limit",
+    `${name} is past the limit of ${LIMITS.documentBytes / 2 ** 20} MiB.`,
+    "Check that it is the right file, or make it smaller.",
+  );
+}
+
+export function tooDeep(name: string, levels: number, mend = "Check that it is the right file."): ProjectError {
+  return new ProjectError("limit", `${name} nests deeper than the limit of ${levels} levels.`, mend);
+}

@@ -1,8 +1,11 @@
 import { buildId } from "../model/build.js";
 import type { Warn } from "../model/errors.js";
 import { formatLock, LOCK_FILE, type Lock } from "../model/lock.js";
+import type { Server } from "../model/server.js";
+import { SHAPES_FILE, type Shapes } from "../model/shapes.js";
 import { shorten } from "../model/text.js";
-import { measureDrift, NO_DRIFT, textIfThere, strayFiles, type Drift } from "../tree/drift.js";
+import { didYouMean } from "../select/nearest.js";
+import { measureDrift, NO_DRIFT, strayFiles, textIfThere, type Drift } from "../tree/drift.js";
 import { readShapes, readShapesText } from "../tree/shapes-file.js";
 import { writeTree } from "../tree/staging.js";
 import { digest, readCached, writeCached } from "../tree/user-cache.js";
@@ -29,6 +32,7 @@ export interface TreeUpdate {
 export async function updateTree({ treeDir, model, previous, check, warn }: TreeUpdate): Promise<Drift> {
   const shapesText = readShapesText(treeDir);
   const shapes = readShapes(treeDir, shapesText);
+  warnOfMisspeltShapes(model.servers, shapes, warn);
   const isLarge = model.servers.reduce((sum, { tools }) => sum + tools.length, 0) >= CACHED_FROM_TOOLS;
   const repeated =
     isLarge && previous ? warningsIfCurrent(treeDir, { ...model, files: previous.files }, shapesText) : undefined;
@@ -74,4 +78,15 @@ function warningsIfCurrent(treeDir: string, lock: Lock, shapesText: string): str
 
 function keyOf(lockText: string, shapesText: string): string {
   return digest(["tree", buildId, lockText, shapesText]);
+}
+
+/** A shape outlives its tool and its selection, so only a near miss among those written by hand is worth a word. */
+function warnOfMisspeltShapes(servers: readonly Server[], shapes: Shapes, warn: Warn): void {
+  for (const { name: server, tools } of servers) {
+    const names = tools.flatMap((tool) => [tool.name, tool.function]);
+    for (const [name, { schema }] of shapes.get(server) ?? []) {
+      const hint = schema !== undefined && !names.includes(name) && didYouMean(name, names, "");
+      if (hint) warn(`${SHAPES_FILE} has a schema for ${server}/${name}, which is not in the tree. ${hint}`);
+    }
+  }
 }

@@ -25,6 +25,8 @@ test.each([
   [`export { getOne } from ${A};`, ["get_one"]],
   ['import { getOne } from "#a"; import { putTwo, other } from "~/tools";', ["get_one", "put_two"]],
   ['import { getOne } from "node:fs";', []],
+  ['await servers.a.getOne(); const { putTwo } = servers["b"];', ["get_one", "put_two"]],
+  ["const servers = load(); servers.a.getOne();", []],
   ['import { putOne, bee } from "../lib/tools.js"; bee.putTwo();', ["put_one", "put_two"]],
   ['import * as all from "../lib/tools"; all.getTwo();', ["get_two"]],
   ['import { call } from "../servers/client.js"; call("b", "put_two");', ["put_two"]],

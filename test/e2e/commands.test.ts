@@ -8,7 +8,7 @@ import { REAL_SERVERS, startEverything } from "../support/real-servers.js";
 
 test("--help has examples, for each command too, and --version is the package's", async () => {
   const dir = scratch();
-  expect(await cliOk(dir, ["--help"])).toMatch(/Examples:\n {2}mcp-project --stdio.*Commands.*inspect/s);
+  expect(await cliOk(dir, ["--help"])).toMatch(/Examples:\n {2}mcp-project --stdio.*Find tools.*inspect/s);
   expect(await cliOk(dir, ["help", "call"])).toBe(await cliOk(dir, ["call", "-h"]));
   expect(await cliOk(dir, ["--version"])).toBe(`${manifest.version}\n`);
 });
@@ -75,7 +75,10 @@ test.each(["http", "sse"] as const)(
     });
     const source = ["--url", server.url, "--header", "X-Key: plum-7781-quince"];
     const generated = await cli(dir, source);
-    expect(generated).toMatchObject({ code: 0, stderr: expect.stringContaining("set EVERYTHING_X_KEY") });
+    expect(generated).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining("EVERYTHING_X_KEY  X-Key: ${EVERYTHING_X_KEY}"),
+    });
     expect(JSON.stringify([generated, readTree(dir)])).not.toContain("plum-7781");
 
     const env = { EVERYTHING_X_KEY: "plum-7781-quince" };

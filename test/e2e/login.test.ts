@@ -12,14 +12,14 @@ const CALL = ["call", "forecast", '{"region":"Oslo"}', "--verbose"];
 
 /** With `paste`, the browser cannot reach the callback, as on another machine. */
 async function logIn(dir, env, paste = false) {
-  const child = spawn(process.execPath, [cliPath, "login", "weather", "--no-browser"], {
+  const child = spawn(process.execPath, [cliPath, "login", "weather", "--no-browser", "--verbose"], {
     cwd: dir,
     env: { ...process.env, ...env },
   });
   onTestFinished(() => void child.kill());
   const exited = once(child, "exit");
   let said = "";
-  child.stderr.on("data", (chunk) => (said += chunk));
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (said += chunk));
   const [address] = await vi.waitUntil(() => /^http.*(?=\n)/m.exec(said), { timeout: 30_000 });
   const browser = await launchChromium();
   try {
@@ -46,6 +46,7 @@ async function logIn(dir, env, paste = false) {
   } finally {
     await browser.close();
   }
+  return said;
 }
 
 test.skipIf(!chromiumPath)(
@@ -64,7 +65,7 @@ test.skipIf(!chromiumPath)(
     expect(await cliOk(dir, ["doctor"], options)).toContain("logged in");
 
     settings.tokenSeconds = 1;
-    await logIn(dir, options.env, true);
+    const said = await logIn(dir, options.env, true);
     settings.tokenSeconds = 3600;
     await sleep(2100);
     const together = await Promise.all(Array.from({ length: 10 }, () => cli(dir, CALL, options)));
@@ -74,11 +75,26 @@ test.skipIf(!chromiumPath)(
 
     const files = readdirSync(join(home, "logins"));
     expect(files.map((name) => statSync(join(home, "logins", name)).mode & 0o777)).toEqual([0o600]);
-    expect(tokens.filter((token) => JSON.stringify(readTree(dir)).includes(token))).toEqual([]);
+    expect(tokens.filter((token) => JSON.stringify([readTree(dir), said]).includes(token))).toEqual([]);
     expect(await cliOk(dir, ["logout", "weather"], options)).toContain("Logged out");
     expect([events.revocations > 0, (await cli(dir, CALL, options)).code]).toEqual([true, 3]);
   },
 );
+
+test.skipIf(!chromiumPath)("once the issuer has forgotten our client, the next login registers another", async () => {
+  const { url, events, settings, forgetClients } = await guardedServer();
+  const dir = scratch({ ".mcp.json": { mcpServers: { weather: { url } } } });
+  const options = { env: { MCP_PROJECT_HOME: scratch() } };
+  settings.tokenSeconds = 1;
+  await logIn(dir, options.env);
+  settings.tokenSeconds = 3600;
+  forgetClients();
+  await sleep(1000);
+  expect(await cli(dir, [], options)).toMatchObject({ code: 3, stderr: expect.stringContaining("Log in again") });
+  await logIn(dir, options.env);
+  await cliOk(dir, [], options);
+  expect(events.registrations).toBe(2);
+});
 
 test("client credentials from the environment need no login", async () => {
   const { url } = await guardedServer();
@@ -89,7 +105,13 @@ test("client credentials from the environment need no login", async () => {
     WEATHER_OAUTH_CLIENT_SECRET: "ci-secret-1",
   };
   await cliOk(dir, ["--url", url, "--folder", "weather"], { env });
-  expect(await cliOk(dir, CALL, { env })).toBe("Rain in Oslo\n");
+  expect(await cli(dir, CALL, { env })).toEqual({ code: 0, stdout: "Rain in Oslo\n", stderr: "" });
+  expect((await cli(dir, CALL, { env: { ...env, WEATHER_OAUTH_CLIENT_ID: "" } })).stderr).toContain(
+    "Set WEATHER_OAUTH_CLIENT_ID",
+  );
+  expect((await cli(dir, CALL, { env: { ...env, WEATHER_OAUTH_PRIVATE_KEY: "key.pem" } })).stderr).toContain(
+    "WEATHER_OAUTH_PRIVATE_KEY is not",
+  );
   const refused = await cli(dir, CALL, { env: { ...env, WEATHER_OAUTH_CLIENT_SECRET: "wrong-secret-2" } });
   expect([refused.code, refused.stderr.includes("wrong-secret-2")]).toEqual([3, false]);
 });

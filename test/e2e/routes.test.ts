@@ -144,3 +144,19 @@ test("a route is served under its function's name", async () => {
   const { client } = await served(scratch({ "a.js": `${EXPRESS} app.get("/orders/:id", on);` }), ["--routes", "."]);
   expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(["getOrdersById"]);
 });
+
+test("a request is followed into the app's own functions, and opens the tool where it cannot be", async () => {
+  const dir = scratch({
+    "a.js": `${EXPRESS} function find(request, reply) { reply.json(request.query.q); }
+      app.get("/own", (req, res) => find(req, res));
+      app.post("/lent", (req, res) => { require("library").handle(req, res); });
+      app.get("/none", (req, res) => res.end());
+      app.use("/ci", require("./build/jobs"));`,
+    "build/jobs.js": 'module.exports = require("express").Router();',
+  });
+  expect((await cli(dir, ["--routes", ".", "--folder", "app"])).stderr).toMatch(/a.js:5: .*left out/);
+  const tree = readTree(join(dir, "servers/app"));
+  expect(tree["getOwn.ts"]).toMatch(/q\?: string[^]*confidence 0.6[^]*Promise<T>/);
+  expect(tree["postLent.ts"]).toMatch(/body[^]*query[^]*confidence 0.6/);
+  expect(tree["getNone.ts"]).toContain("Record<string, never>");
+});

@@ -58,6 +58,9 @@ test.each([
   ["1. create a shelf 2. void an invoice, but never delete a book", ["create_shelf", "void_invoice"]],
   ["Create Shelf And Void Invoice", ["create_shelf", "void_invoice"]],
   ["refund Ada", ["refundCardPayment"]],
+  ["manage books but never remove anything", ["list_books", "create_book", "update_book"]],
+  ["manage books, do not edit or delete books", ["list_books", "create_book"]],
+  ["manage books, do not delete shelves", ["list_books", "create_book", "update_book", "delete_book"]],
   ["manage books", ["list_books", "create_book", "update_book", "delete_book"]],
 ])("suggest %s", (intent, names) => expect(suggested(intent)).toEqual(names));
 

@@ -1,6 +1,7 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { cliOk, readTree, scratch, write } from "../support/cli.js";
+import { cli, cliOk, readTree, scratch, write } from "../support/cli.js";
 import { configOf, mcpTool } from "../support/models.js";
 
 const FILES = {
@@ -41,4 +42,61 @@ test("every source, with a BOM and CRLF in a folder with an awkward name, gives 
   write(join(messy, "servers"), asOnWindows(tree));
   expect(await cliOk(messy, ["--check"])).toContain("up to date");
   expect(await cliOk(messy, ["call", "count"])).toContain('"stock"');
+});
+
+test("names and keys in another letter case give the same tools", async () => {
+  const toolsOf = async (dir) =>
+    JSON.parse(await cliOk(dir, ["inspect", "--json"])).map(({ server, name }) => `${server}/${name}`);
+  const shout = (path) =>
+    path.replace(/^(host\.json|api\.yaml|schema\.graphql)$|main\.js$/, (name) => name.toUpperCase());
+  const dir = scratch({
+    ...Object.fromEntries(Object.entries(FILES).map(([path, text]) => [shout(path), text])),
+    "HOST.JSON": FILES["host.json"].replace(/"(mcpServers|command|args)"/g, (key) => key.toUpperCase()),
+    "shop.json": { tools: [mcpTool("stock")] },
+  });
+  await cliOk(dir, SOURCES.map(shout));
+  expect(await toolsOf(dir)).toEqual(await toolsOf(await generated("plain", FILES)));
+
+  write(dir, { "flows/Other.TS": FILES["flows/count.ts"], "TASK.TS": "" });
+  expect((await cli(dir, ["--check"])).stderr).toMatch(/Other\.TS: skipped.*lower case/);
+  expect(await cli(dir, ["run", "TASK.TS"])).toMatchObject({ code: 2, stderr: expect.stringContaining("lower case") });
+});
+
+test("a file in UTF-16 or Latin-1 is refused by its name and its encoding", async () => {
+  const dir = await generated("plain", FILES);
+  const more = {
+    "task.ts": "",
+    "plan.json": '{ "tools": [], "workflows": [] }',
+    "work/pnpm-workspace.yaml": "packages: []",
+    "servers/mcp-project.shapes.json": '{ "shapesVersion": 1, "servers": {} }',
+    "servers/mcp-project.words.json": "[]",
+  };
+  write(dir, more);
+  const saved = readTree(dir);
+  const readers = {
+    "host.json": "--check",
+    "api.yaml": "--check",
+    "schema.graphql": "--check",
+    "work/package.json": "--check",
+    "work/pnpm-workspace.yaml": "--check",
+    "flows/count.ts": "--check",
+    "task.ts": "run task.ts",
+    "plan.json": "export out --plan plan.json",
+    "servers/mcp-project.lock.json": "call stock",
+    "servers/mcp-project.shapes.json": "inspect",
+    "servers/mcp-project.words.json": "search stock",
+  };
+  for (const [i, [path, line]] of Object.entries(readers).entries()) {
+    writeFileSync(
+      join(dir, path),
+      i % 2 ? Buffer.from(`${saved[path]} é`, "latin1") : Buffer.from(`\uFEFF${saved[path]}`, "utf16le"),
+    );
+    expect(await cli(dir, line.split(" ")), path).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(`${join(path)} is not UTF-8`),
+    });
+    write(dir, { [path]: saved[path] });
+  }
+  const piped = await cli(dir, ["call", "stock", "-"], { input: Buffer.from('{"id":"é"}', "latin1") });
+  expect(piped).toMatchObject({ code: 2, stderr: expect.stringContaining("not UTF-8") });
 });

@@ -55,7 +55,7 @@ export function readTree(dir: string): Record<string, string> {
 
 export interface RunOptions {
   env?: Record<string, string | undefined>;
-  input?: string;
+  input?: string | Buffer;
 }
 
 /** Runs a program without blocking, so that servers inside the test process go on answering. */

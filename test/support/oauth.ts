@@ -42,9 +42,9 @@ export async function guardedServer() {
     },
   });
   const events = { registrations: 0, refreshes: 0, revocations: 0 };
-  const tokens = [];
+  const [tokens, clients] = [[], []];
   provider
-    .on("registration_create.success", () => events.registrations++)
+    .on("registration_create.success", (_, { clientId }) => (events.registrations = clients.push(clientId)))
     .on("grant.revoked", () => events.revocations++);
   provider.on("grant.success", ({ oidc, body }) => {
     tokens.push(body.access_token, body.refresh_token ?? body.access_token);
@@ -63,5 +63,9 @@ export async function guardedServer() {
     if (found && !found.isExpired && found.aud === url) return answer(request, response);
     return response.writeHead(401, { "www-authenticate": `Bearer resource_metadata="${origin}/metadata"` }).end();
   });
-  return { url, events, tokens, settings };
+  const forgetClients = () => {
+    const [forgotten, find] = [new Set(clients), provider.Client.find.bind(provider.Client)];
+    provider.Client.find = async (id) => (forgotten.has(id) ? undefined : find(id));
+  };
+  return { url, events, tokens, settings, forgetClients };
 }

@@ -33,12 +33,13 @@ export interface Joining {
   sdk?: string;
   /** Answers questions. Without it the client says that it cannot. */
   answer?: (question) => object;
+  token?: string;
 }
 
 /** A real client of a URL, or of a Node program on stdio. */
 export async function join(
   place: string | { cwd: string; args: string[]; env?: object },
-  { sdk = "v2", answer }: Joining = {},
+  { sdk = "v2", answer, token }: Joining = {},
 ) {
   const options = { capabilities: answer ? { elicitation: {} } : {} };
   const identity = { name: "test", version: "1" };
@@ -51,7 +52,7 @@ export async function join(
   const [Http, Stdio] = sdk === "v1" ? [HttpV1, StdioV1] : [StreamableHTTPClientTransport, StdioClientTransport];
   await client.connect(
     typeof place === "string"
-      ? new Http(new URL(place))
+      ? new Http(new URL(place), token ? { requestInit: { headers: { authorization: `Bearer ${token}` } } } : {})
       : new Stdio({ ...place, command: process.execPath, env: { ...process.env, ...place.env }, stderr: "ignore" }),
   );
   onTestFinished(() => client.close());

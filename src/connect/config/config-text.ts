@@ -2,7 +2,7 @@ import { getNodeValue, parseTree, printParseErrorCode, type ParseError } from "j
 import { parse as parseToml, TomlError } from "smol-toml";
 import { ProjectError } from "../../model/errors.js";
 import { nestsDeeperThan } from "../../model/json.js";
-import { LIMITS } from "../../model/limits.js";
+import { LIMITS, tooDeep } from "../../model/limits.js";
 import { splitWords } from "../../model/names.js";
 import { shownPath } from "../../model/paths.js";
 import { positionIn } from "../../model/text.js";
@@ -21,12 +21,12 @@ export function parseConfig(text: string, file: string): unknown {
       "Mend it there.",
     );
   }
-  if (nestsDeeperThan(value, LIMITS.schemaDepth))
-    throw new ProjectError("limit", `${label} nests too deeply.`, "Check that it is the right file.");
+  if (nestsDeeperThan(value, LIMITS.schemaDepth)) throw tooDeep(label, LIMITS.schemaDepth);
   return value;
 }
 
-export function parseJsonc(text: string, label: string): unknown {
+/** `levels` is the caller's limit on nesting, for a text so deep that the parser itself gives out. */
+export function parseJsonc(text: string, label: string, levels: number = LIMITS.schemaDepth): unknown {
   const errors: ParseError[] = [];
   let value: unknown;
   try {
@@ -34,7 +34,7 @@ export function parseJsonc(text: string, label: string): unknown {
     value = tree && getNodeValue(tree);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    throw new ProjectError("limit", `${label} nests too deeply.`, "Check that it is the right file.");
+    throw tooDeep(label, levels);
   }
   const [first] = errors;
   if (!first) return value;

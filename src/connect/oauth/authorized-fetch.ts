@@ -104,16 +104,16 @@ export function authorizedFetch(send: FetchLike, endpoint: HttpEndpoint, name: s
     return tokens && { token: tokens.access_token, renewAt: renewalTime(tokens) };
   };
 
-  if (!clientId && (clientSecret ?? privateKey))
-    throw new ProjectError(
-      "unset-variable",
-      `${name}: a client's secret or key is set, but not its id.`,
-      `Set ${prefix}_CLIENT_ID.`,
-    );
   let access = clientId ? undefined : stored();
   let challenge: Challenge | undefined;
   let renewal: Promise<void> | undefined;
   const renew = async (spent: Access | undefined): Promise<void> => {
+    if (!clientId && (clientSecret ?? privateKey) && !stored())
+      throw new ProjectError(
+        "unauthorized",
+        `${name}: a client's secret or key is set, but not its id.`,
+        `Set ${prefix}_CLIENT_ID, or log in: ${loginCommand(endpoint)}`,
+      );
     if (access !== spent || (!clientId && !stored())) return;
     renewal ??= (clientId ? fetchOwnToken(clientId, challenge) : refresh(spent))
       .then((next) => void (access = next ?? access))

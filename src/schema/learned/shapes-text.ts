@@ -1,7 +1,7 @@
 import { applyEdits, modify, parse, printParseErrorCode, type ParseError } from "jsonc-parser";
 import { ProjectError } from "../../model/errors.js";
 import { isJsonObject, nestsDeeperThan, objectOr, type Json, type JsonObject } from "../../model/json.js";
-import { LIMITS } from "../../model/limits.js";
+import { LIMITS, tooDeep } from "../../model/limits.js";
 import { OBSERVED_TYPES, SHAPES_VERSION, type Observed, type Shapes, type ToolShape } from "../../model/shapes.js";
 import { positionIn } from "../../model/text.js";
 
@@ -18,7 +18,7 @@ export function parseShapes(text: string, path: string): Shapes {
   try {
     root = parse(text, errors, { allowTrailingComma: true });
   } catch {
-    throw fault("nests too deeply");
+    throw tooDeep(path, LIMITS.schemaDepth);
   }
   const [error] = errors;
   if (error)
@@ -32,7 +32,7 @@ export function parseShapes(text: string, path: string): Shapes {
   }
   if (shapesVersion !== SHAPES_VERSION || !isJsonObject(servers))
     throw fault(`lacks "shapesVersion": ${SHAPES_VERSION} or "servers"`);
-  if (nestsDeeperThan(servers, LIMITS.schemaDepth)) throw fault(`nests deeper than ${LIMITS.schemaDepth} levels`);
+  if (nestsDeeperThan(servers, LIMITS.schemaDepth)) throw tooDeep(path, LIMITS.schemaDepth);
 
   const toolsOf = (server: string, tools: Json): Map<string, ToolShape> => {
     if (!isJsonObject(tools)) throw fault(`has no object of tools under ${JSON.stringify(server)}`);

@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import {
   buildClientSchema,
@@ -15,13 +14,14 @@ import {
 } from "graphql";
 import { readText } from "../../connect/disk.js";
 import { readAtMost } from "../../connect/http-stream.js";
+import { seconds } from "../../connect/mcp/time-limits.js";
 import { redact } from "../../connect/redact.js";
 import { urlEndpoint } from "../../connect/url-endpoint.js";
 import { messageOf, ProjectError, systemCodeOf } from "../../model/errors.js";
 import { isJsonObject } from "../../model/json.js";
-import { LIMITS } from "../../model/limits.js";
+import { LIMITS, tooDeep, tooLarge } from "../../model/limits.js";
 import { isFetched, type LocatedSource } from "../../model/source.js";
-import { counted, oneLine, shorten } from "../../model/text.js";
+import { oneLine, shorten } from "../../model/text.js";
 import type { SourceContext } from "../source-reader.js";
 
 const LONG_NESTING = new RegExp(`(?:\\[\\s*){${LIMITS.schemaDepth + 1}}`);
@@ -31,18 +31,17 @@ export async function readSchema(source: LocatedSource, label: string, context: 
   const path = resolve(context.treeDir, source.location);
   if (isFetched(source)) context.watcher?.poll();
   else context.watcher?.file(path);
-  if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > LIMITS.documentBytes) throw tooLarge(label);
   const text = isFetched(source)
     ? await introspect(source, label, context)
     : readText(path, "schema").replace(/\r\n?/g, "\n");
-  if (LONG_NESTING.test(text)) throw tooDeep(label);
+  if (LONG_NESTING.test(text)) throw tooDeep(label, LIMITS.schemaDepth);
   try {
     if (!text.trimStart().startsWith("{"))
       return withKindsInPlace(buildSchema(text, { assumeValid: true, assumeValidSDL: true, noLocation: true }));
     const saved = JSON.parse(text) as { data?: IntrospectionQuery } & IntrospectionQuery;
     return buildClientSchema(saved.data ?? saved, { assumeValid: true });
   } catch (error) {
-    if (error instanceof RangeError) throw tooDeep(label);
+    if (error instanceof RangeError) throw tooDeep(label, LIMITS.schemaDepth);
     if (messageOf(error).startsWith("Unknown type"))
       throw new ProjectError(
         "bad-input",
@@ -75,8 +74,9 @@ async function introspect(
     { via: "url", url: location, headers: written },
     { env: context.env, workspaceFolder: context.treeDir },
   );
+  const timeoutMs = context.connectTimeoutMs ?? LIMITS.connectTimeoutMs;
   const ask = async (query: string): Promise<{ status: number; text: string }> => {
-    const signal = AbortSignal.timeout(context.connectTimeoutMs ?? LIMITS.connectTimeoutMs);
+    const signal = AbortSignal.timeout(timeoutMs);
     const own = {
       "content-type": "application/json",
       accept: "application/graphql-response+json, application/json",
@@ -99,6 +99,12 @@ async function introspect(
   for (const options of [{ inputValueDeprecation: true, oneOf: true }, { inputValueDeprecation: true }, {}]) {
     last = await ask(getIntrospectionQuery(options)).catch((error: unknown) => {
       if (error instanceof ProjectError) throw error;
+      if (error instanceof Error && error.name === "TimeoutError")
+        throw new ProjectError(
+          "unreachable",
+          `${label} gave no schema within ${seconds(timeoutMs)}.`,
+          "If the server is slow, raise --connect-timeout SECONDS.",
+        );
       const cause = error instanceof Error && error.cause ? error.cause : error;
       throw new ProjectError(
         "unreachable",
@@ -136,20 +142,4 @@ function errorsIn(text: string): string {
   } catch {
     return "";
   }
-}
-
-function tooLarge(label: string): ProjectError {
-  return new ProjectError(
-    "limit",
-    `${label} is past the limit of ${LIMITS.documentBytes / 2 ** 20} MiB.`,
-    "Give a smaller schema.",
-  );
-}
-
-function tooDeep(label: string): ProjectError {
-  return new ProjectError(
-    "limit",
-    `${label} nests deeper than the limit of ${counted(LIMITS.schemaDepth, "level")}.`,
-    "Check that it is the right file.",
-  );
 }

@@ -35,7 +35,7 @@ export class Routers {
   /** Options of a plugin that may or may not hold a prefix. */
   readonly doubtful: ts.Node[] = [];
 
-  /** Mounted files of the app's own that are missing or left out. */
+  /** Mounts whose routes were not read. */
   readonly unread: ts.Node[] = [];
 
   constructor(code: Code) {
@@ -92,13 +92,22 @@ export class Routers {
     return values.every((value) => typeof value === "string") ? values : (node as ts.Node);
   }
 
+  /** A router or plugin in a file that is missing, in a folder that is left out, or outside the app's folder. */
+  #isUnread(mounted: ts.Node, method: string): boolean {
+    if (this.#code.packageOf(mounted)?.startsWith(".")) return true;
+    const node = this.identify(mounted);
+    const hasRoutes = MAKES_ROUTER.test(this.#maker(node)) || (method === "register" && isFunction(node));
+    const file = node.getSourceFile();
+    return hasRoutes && !file.fileName.includes("/node_modules/") && !this.#code.graph.files.includes(file);
+  }
+
   #readCall(call: ts.CallExpression | ts.NewExpression): void {
     const { expression: callee, arguments: given = [] } = call;
     const [first, second] = given;
     const method = ts.isPropertyAccessExpression(callee) ? callee.name.text : "";
     const owner = ts.isPropertyAccessExpression(callee) ? callee.expression : callee;
     if (method === "use" || method === "register")
-      this.unread.push(...given.filter((one) => this.#code.packageOf(one)?.startsWith(".")));
+      this.unread.push(...given.filter((one) => this.#isUnread(one, method)));
     if (method === "use" && first) {
       const isRouter = (node: ts.Node): boolean =>
         /^(express|router)/.test(this.#maker(node)) && !/^express(\.(?!Router)|-(?!promise))/.test(this.#maker(node));

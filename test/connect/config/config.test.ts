@@ -31,7 +31,7 @@ test.each([
   { given: '{"name":"x","scripts":{"test":"hidden"}}', want: "lists no MCP servers" },
   { given: '{"servers":["hidden"]}', want: "must be an object" },
   { given: '{"servers":{"a":{"url":"x"}},"mcpServers":{"a":{"url":"hidden"}}}', want: "two different servers" },
-  { given: "[".repeat(100_000), want: "nests too deeply" },
+  { given: "[".repeat(100_000), want: "128 levels" },
 ])("refuses a file with: $want", ({ given, want }) => {
   expect(() => read(given)).toThrow(want);
   expect(() => read(given)).not.toThrow("hidden");

@@ -165,3 +165,15 @@ test("--from still finds the user's servers once the project's file holds our en
   await cliOk(dir, ["register", "cursor"], options);
   expect(await cliOk(dir, ["--from", "cursor"], options)).toContain("up to date");
 });
+
+test("registering again names the tree's new variables, and keeps the values that the user wrote", async () => {
+  const dir = scratch({ "a.graphql": "type Query { a: Int }" });
+  const generate = (folder) => cliOk(dir, ["--graphql", "a.graphql", "--folder", folder]);
+  const settings = () => JSON.parse(readTree(dir)[".gemini/settings.json"]);
+  await generate("one");
+  await cliOk(dir, ["register", "gemini"]);
+  write(dir, { ".gemini/settings.json": JSON.stringify(settings()).replace("$ONE_BASE_URL", "mine") });
+  await generate("two");
+  await cliOk(dir, ["register", "gemini"]);
+  expect(settings().mcpServers["mcp-project"].env).toEqual({ ONE_BASE_URL: "mine", TWO_BASE_URL: "$TWO_BASE_URL" });
+});

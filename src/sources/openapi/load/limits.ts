@@ -1,5 +1,5 @@
 import { ProjectError } from "../../../model/errors.js";
-import { LIMITS } from "../../../model/limits.js";
+import { LIMITS, tooDeep } from "../../../model/limits.js";
 import { counted } from "../../../model/text.js";
 
 /** What one source has read so far, over all its files. */
@@ -29,7 +29,6 @@ export class Allowance {
   }
 }
 
-export function tooDeep(name: string): ProjectError {
-  const reason = `${name} nests deeper than the limit of ${counted(LIMITS.documentDepth, "level")}.`;
-  return new ProjectError("limit", reason, "Move the inner schemas to components and refer to them with $ref.");
+export function documentTooDeep(name: string): ProjectError {
+  return tooDeep(name, LIMITS.documentDepth, "Move the inner schemas to components and refer to them with $ref.");
 }

@@ -1,6 +1,7 @@
 import type { Warn } from "../../../model/errors.js";
 import type { Json } from "../../../model/json.js";
-import { tooDeep, type Allowance } from "./limits.js";
+import { LIMITS } from "../../../model/limits.js";
+import { documentTooDeep, type Allowance } from "./limits.js";
 
 export interface ParseOptions {
   /** The file, for messages. */
@@ -25,7 +26,7 @@ export async function parseText(text: string, options: ParseOptions): Promise<Js
       const { parseYaml } = await import("./parse-yaml.js");
       return parseYaml(lines, options);
     } catch (error) {
-      throw error instanceof RangeError ? tooDeep(options.name) : error;
+      throw error instanceof RangeError ? documentTooDeep(options.name) : error;
     }
   }
 }
@@ -33,5 +34,5 @@ export async function parseText(text: string, options: ParseOptions): Promise<Js
 async function parseCommented(text: string, { name }: ParseOptions): Promise<Json> {
   const { parseJsonc } = await import("../../../connect/config/config-text.js");
   // The round trip gives its objects the usual prototype.
-  return JSON.parse(JSON.stringify(parseJsonc(text, name) ?? null)) as Json;
+  return JSON.parse(JSON.stringify(parseJsonc(text, name, LIMITS.documentDepth) ?? null)) as Json;
 }

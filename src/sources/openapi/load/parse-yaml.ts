@@ -3,7 +3,7 @@ import { ProjectError } from "../../../model/errors.js";
 import { isJsonObject, type Json, type JsonObject } from "../../../model/json.js";
 import { LIMITS } from "../../../model/limits.js";
 import { oneLine, positionIn, shorten } from "../../../model/text.js";
-import { tooDeep } from "./limits.js";
+import { documentTooDeep } from "./limits.js";
 import type { ParseOptions } from "./parse-text.js";
 import { setOwn } from "./pointer.js";
 
@@ -16,7 +16,7 @@ export function parseYaml(text: string, options: ParseOptions): Json {
   const settings = { schema: "core", resolveKnownTags: false, uniqueKeys: false, prettyErrors: false, merge: false };
   const values = parseAllDocuments(text, settings).map(({ errors: [error], contents }) => {
     if (!error) return new YamlValues(text, options).read(contents);
-    if (/call stack/i.test(error.message)) throw tooDeep(options.name);
+    if (/call stack/i.test(error.message)) throw documentTooDeep(options.name);
     throw syntaxError(options.name, positionIn(text, error.pos[0]), shorten(oneLine(error.message), 120));
   });
   const filled = values.filter((value) => value !== null);
@@ -37,7 +37,7 @@ class YamlValues {
 
   read(node: ParsedNode | null, depth = 0): Json {
     if (node === null) return null;
-    if (depth > LIMITS.documentDepth) throw tooDeep(this.#options.name);
+    if (depth > LIMITS.documentDepth) throw documentTooDeep(this.#options.name);
     if (isAlias(node)) {
       const value = this.#anchors.get(node.source);
       if (value !== undefined) return this.#copy(value);

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json } from "../../../model/json.js";
 import { LIMITS } from "../../../model/limits.js";
-import { tooDeep } from "./limits.js";
+import { documentTooDeep } from "./limits.js";
 
 /**
  * One quick pass that refuses a value nested too deeply, and tells whether any reference in it may need rewriting.
@@ -10,7 +10,7 @@ export function survey(root: Json, name: string): { pointersOnly: boolean } {
   let pointersOnly = true;
   const visit = (value: Json | undefined, depth: number): void => {
     if (typeof value !== "object" || value === null) return;
-    if (depth > LIMITS.documentDepth) throw tooDeep(name);
+    if (depth > LIMITS.documentDepth) throw documentTooDeep(name);
     if (Array.isArray(value)) {
       for (const item of value) visit(item, depth + 1);
       return;

@@ -1,7 +1,10 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
+import { generateTree } from "../../src/operations/generate-tree.js";
+import { hasDrift } from "../../src/tree/drift.js";
 import { cli, cliOk, cliPath, exec, readTree, root, scratch, write } from "../support/cli.js";
 import { mcpTool, stdioFrom } from "../support/models.js";
 
@@ -47,6 +50,58 @@ test.each(["kill", "full disk"])(
     expect(step).toBeGreaterThan(10);
   },
 );
+
+test("killed at 100 random moments, also while it repairs the last kill, it leaves whole files and spares the user's", async () => {
+  // Each version drops some operations, adds some and changes the rest.
+  const version = (n) => ({
+    openapi: "3.1.0",
+    info: { title: "shop", version: "1" },
+    servers: [{ url: "https://shop.example" }],
+    paths: Object.fromEntries(
+      Array.from({ length: 12 }, (_, i) => [`/item${4 * n + i}`, { get: { summary: `Version ${n}` } }]),
+    ),
+  });
+  const dir = scratch({ "servers/shop/mine.ts": "mine" });
+  const generate = (check) =>
+    generateTree(
+      { sources: [{ kind: "openapi", location: "../api.json" }], selection: {}, output: {}, prune: false, check },
+      { treeDir: join(dir, "servers"), env: {}, warn() {} },
+    );
+  const trees = [];
+  for (const n of [0, 1, 2]) {
+    write(dir, { "api.json": version(n) });
+    await generate(false);
+    trees.push(treeOf(dir));
+  }
+
+  const moments = fc.sample(fc.noBias(fc.record({ step: fc.integer({ min: 1, max: 45 }), goesOn: fc.boolean() })), {
+    seed: 20_261_226,
+    numRuns: 200,
+  });
+  let kills = 0;
+  for (const [round, { step, goesOn }] of moments.entries()) {
+    if (kills === 100) break;
+    write(dir, { "api.json": version(round % 3) });
+    const { code } = await exec(dir, process.execPath, ["--import", FAILING_DISK, cliPath], {
+      env: { FAIL_AT: String(step), FAIL_WITH: "kill" },
+    });
+    if (code !== 0) kills++;
+
+    const visible = Object.entries(treeOf(dir)).filter(([path]) => !path.startsWith("."));
+    for (const [path, text] of visible)
+      expect(
+        trees.map((tree) => tree[path]),
+        `${path} in round ${round}`,
+      ).toContain(text);
+    expect(visible).toContainEqual(["shop/mine.ts", "mine"]);
+    if (JSON.stringify(visible) !== JSON.stringify(Object.entries(trees[round % 3])))
+      expect(hasDrift((await generate(true)).drift), `round ${round}`).toBe(true);
+    if (goesOn) continue;
+    await generate(false);
+    expect(treeOf(dir), `round ${round}`).toEqual(trees[round % 3]);
+  }
+  expect(kills).toBe(100);
+}, 600_000);
 
 test("runs at the same time each land their server", async () => {
   const names = ["a", "b", "c"];
