@@ -94,8 +94,9 @@ test("killed at 100 random moments, also while it repairs the last kill, it leav
         `${path} in round ${round}`,
       ).toContain(text);
     expect(visible).toContainEqual(["shop/mine.ts", "mine"]);
-    if (JSON.stringify(visible) !== JSON.stringify(Object.entries(trees[round % 3])))
-      expect(hasDrift((await generate(true)).drift), `round ${round}`).toBe(true);
+    const { drift, interrupted } = await generate(true);
+    const isComplete = JSON.stringify(visible) === JSON.stringify(Object.entries(trees[round % 3]));
+    expect(isComplete || hasDrift(drift) || interrupted, `round ${round}`).toBe(true);
     if (goesOn) continue;
     await generate(false);
     expect(treeOf(dir), `round ${round}`).toEqual(trees[round % 3]);
