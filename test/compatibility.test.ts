@@ -28,6 +28,15 @@ test("a stored tree still runs, and its lock file and shapes still give a tree w
   expect(tree["pets/getPet.ts"]).toContain("id: string");
 });
 
+test("an operation with no arguments, as a lock file without maxProperties has it, is no breaking change", async () => {
+  const dir = scratch({ "a.graphql": "type Query { me: Int }" });
+  await cliOk(dir, ["--graphql", "a.graphql"]);
+  const lock = "servers/mcp-project.lock.json";
+  expect(readTree(dir)[lock]).toContain(',"maxProperties":0');
+  write(dir, { [lock]: readTree(dir)[lock].replace(',"maxProperties":0', "") });
+  expect(await cliOk(dir, ["diff", "--fail-on", "breaking"])).toContain("0 breaking, 0 to review");
+});
+
 test("a stored login opens whole", () => {
   const store = new LoginStore("https://tickets.example/mcp", { MCP_PROJECT_HOME: join(STORED, "home") });
   const { loginVersion, ...saved } = JSON.parse(readFileSync(store.path, "utf8"));

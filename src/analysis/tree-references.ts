@@ -51,7 +51,7 @@ export class TreeReferences {
   /** The servers that can be reached through a value. `undefined` among them is every server. */
   serversBehind(meaning: Meaning | undefined, seen = new Set<ts.SourceFile>()): (string | undefined)[] {
     if (meaning?.kind === "server") return [meaning.server];
-    if (meaning?.kind === "client" || meaning?.kind === "call" || meaning?.kind === "servers") return [undefined];
+    if (meaning?.kind === "client" || meaning?.kind === "call") return [undefined];
     if (meaning?.kind !== "module" || seen.has(meaning.file)) return [];
     seen.add(meaning.file);
     return exportsOf(meaning.file).flatMap(({ node }) => this.serversBehind(this.meaningOf(node), seen));
@@ -122,7 +122,7 @@ export class TreeReferences {
 
   #named(owner: Meaning | undefined, name: string, seen = new Set<ts.SourceFile>()): Meaning | undefined {
     if (owner?.kind === "server") return name === "then" ? undefined : { kind: "export", server: owner.server, name };
-    if (owner?.kind === "servers") return { kind: "server", server: name };
+    if (owner?.kind === "servers") return this.#servers.includes(name) ? { kind: "server", server: name } : undefined;
     if (owner?.kind === "alias") {
       const server = this.#servers.find((one) => this.#isKnown(one, name));
       return server === undefined ? undefined : { kind: "export", server, name };

@@ -15,7 +15,7 @@ export function parseHeaders(lines: readonly string[]): Record<string, string> {
         );
       if (seen.has(name.toLowerCase()))
         throw new ProjectError("usage", `The header ${name} was given twice.`, "Give it once.");
-      if (/^(bearer|basic)?$/i.test(value.trim())) {
+      if (!value.trim() || (/authorization$/i.test(name) && /^(bearer|basic)$/i.test(value.trim()))) {
         throw new ProjectError(
           "usage",
           `The header ${name} has no value.`,

@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { messageOf, ProjectError } from "../model/errors.js";
+import { mapTexts } from "../model/json.js";
 import type { ContentBlock, WholeResult } from "../runtime/call-options.js";
 import { jsonSafe } from "../runtime/http/json-safe.js";
 import { print, printJson, warn } from "./terminal.js";
@@ -9,31 +10,31 @@ export async function printValue(value: unknown, asJson: boolean): Promise<void>
   else if (asJson || value !== undefined) printJson(await jsonSafe(value));
 }
 
-/** `--save`: a result's one piece of binary data as its bytes, and anything else as `call` would print it. */
+/**
+ * `--save`: a download, or a result's one block of binary data, as its bytes, and anything else as `call` would print it.
+ * Gives the rest of a result whose block was saved.
+ */
 export async function saveResult(
   path: string,
   value: unknown,
   { content = [] }: Partial<WholeResult> = {},
-): Promise<void> {
-  const [binary, ...more] = /\.json$/i.test(path) ? [] : content.flatMap(base64Of);
-  if (more.length > 0) warn(`The result holds ${more.length + 1} binary blocks, so it is saved as JSON.`);
-  const bytes =
-    value instanceof Blob
-      ? new Uint8Array(await value.arrayBuffer())
-      : binary !== undefined && more.length === 0
-        ? Buffer.from(binary, "base64")
-        : undefined;
+): Promise<unknown> {
+  const blocks = /\.json$/i.test(path) ? [] : content.flatMap(base64Of);
+  if (blocks.length > 1) warn(`The result holds ${blocks.length} binary blocks, so it is saved as JSON.`);
+  const binary = blocks.length === 1 ? blocks[0] : undefined;
   try {
-    await writeFile(
-      path,
-      bytes ?? (typeof value === "string" ? value : `${JSON.stringify(value ?? null, undefined, 2)}\n`),
-    );
+    await writeFile(path, binary === undefined ? await contentOf(value) : Buffer.from(binary, "base64"));
   } catch (error) {
     // The call has had its effect, so its result is not thrown away.
     await printValue(value, false);
     throw new ProjectError("output", `Cannot write ${path}: ${messageOf(error)}`, "The result was printed instead.");
   }
-  for (const block of bytes ? content : []) if (block.type === "text") print(block.text);
+  return binary === undefined ? undefined : mapTexts(value, (text) => (text === binary ? `[saved in ${path}]` : text));
+}
+
+async function contentOf(value: unknown): Promise<string | Uint8Array> {
+  if (value instanceof Blob) return new Uint8Array(await value.arrayBuffer());
+  return typeof value === "string" ? value : `${JSON.stringify(value ?? null, undefined, 2)}\n`;
 }
 
 function base64Of(block: ContentBlock): string[] {

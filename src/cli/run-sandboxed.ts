@@ -1,7 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import { readText } from "../connect/disk.js";
 import type { Ask } from "../model/elicitation.js";
-import { ProjectError } from "../model/errors.js";
 import { printable } from "../model/text.js";
 import { recordShapes } from "../operations/learn/record-shapes.js";
 import { checkInWorker, locate } from "../operations/run/run-script.js";
@@ -18,8 +17,6 @@ import { noteLearned } from "./learning.js";
 import { limitsOf, policyOf } from "./serve-arguments.js";
 import { print, printError, printJson, warn } from "./terminal.js";
 
-const SERVER_MEMBER = /\bservers(?:\.(\w+)|\[["'](.+?)["']\])\.([\w$]+)\(/g;
-
 /** `run --sandbox`. A script either imports from the tree, or uses `servers` as one for `execute` does. */
 export async function runSandboxed(script: string, args: Arguments): Promise<number> {
   const path = locate(script);
@@ -29,21 +26,10 @@ export async function runSandboxed(script: string, args: Arguments): Promise<num
   const runner = new ScriptRunner(new Toolbox(read.servers, read.all), gateway, new SandboxExecutor(limitsOf(args)));
   const source = readText(path, "script");
   const isModule = /^(import\b|export (?!default))/m.test(source);
-  const refuseLeftOut = (server: string, name: string): void => {
-    const [isKnown, isSelected] = [read.all, read.servers].map((servers) =>
-      qualifiedNames(servers).includes(`${server}/${name}`),
-    );
-    if (isKnown && !isSelected)
-      throw new ProjectError(
-        "usage",
-        `The script uses ${server}/${name}, which the selection leaves out, so nothing was run.`,
-        "Widen the selection flags, or take the call out.",
-      );
-  };
-  for (const [, plain, quoted, name = ""] of isModule ? [] : source.matchAll(SERVER_MEMBER))
-    refuseLeftOut(plain ?? quoted ?? "", name);
-  const code = isModule ? sandboxProgram(path, context.treeDir, refuseLeftOut) : source;
-  if (!has(args, "no-check")) await (isModule ? checkInWorker(path, has(args, "learn")) : runner.check(code));
+  const selected = new Set(qualifiedNames(read.servers));
+  const leftOut = qualifiedNames(read.all).filter((name) => !selected.has(name));
+  const code = isModule ? sandboxProgram(path, context.treeDir, leftOut) : source;
+  if (!has(args, "no-check")) await (isModule ? checkInWorker(path, has(args, "learn")) : runner.check(code, leftOut));
 
   const canAsk = process.stdin.isTTY && has(args, "confirm");
   if (has(args, "confirm") && !canAsk)

@@ -120,7 +120,7 @@ function warnOfTakeover({ source, ownFolder }: SourceOutcome, replaced: LockedSo
 /** `my-shop` and `my_shop` both read MY_SHOP_TOKEN, which would send one's credential to the other. */
 function warnOfSharedVariables(servers: readonly Server[], { warn }: SourceContext): void {
   const owners = new Map<string, string>();
-  for (const { name } of servers) {
+  for (const { name } of servers.filter(({ variables }) => variables?.length)) {
     const prefix = variableName(name);
     const rival = owners.get(prefix);
     if (rival) warn(`${rival} and ${name} both read the variables ${prefix}_…. Give one another --folder.`);

@@ -1,7 +1,6 @@
 import { buildId } from "../model/build.js";
 import type { Warn } from "../model/errors.js";
 import { formatLock, LOCK_FILE, type Lock } from "../model/lock.js";
-import type { Server } from "../model/server.js";
 import { SHAPES_FILE, type Shapes } from "../model/shapes.js";
 import { shorten } from "../model/text.js";
 import { didYouMean } from "../select/nearest.js";
@@ -32,7 +31,7 @@ export interface TreeUpdate {
 export async function updateTree({ treeDir, model, previous, check, warn }: TreeUpdate): Promise<Drift> {
   const shapesText = readShapesText(treeDir);
   const shapes = readShapes(treeDir, shapesText);
-  warnOfMisspeltShapes(model.servers, shapes, warn);
+  warnOfMisspeltShapes(model, shapes, warn);
   const isLarge = model.servers.reduce((sum, { tools }) => sum + tools.length, 0) >= CACHED_FROM_TOOLS;
   const repeated =
     isLarge && previous ? warningsIfCurrent(treeDir, { ...model, files: previous.files }, shapesText) : undefined;
@@ -80,9 +79,10 @@ function keyOf(lockText: string, shapesText: string): string {
   return digest(["tree", buildId, lockText, shapesText]);
 }
 
-/** A shape outlives its tool and its selection, so only a near miss among those written by hand is worth a word. */
-function warnOfMisspeltShapes(servers: readonly Server[], shapes: Shapes, warn: Warn): void {
+/** A shape outlives its tool, so only a near miss that was written by hand, for a server that is whole, is worth a word. */
+function warnOfMisspeltShapes({ servers, sources }: TreeUpdate["model"], shapes: Shapes, warn: Warn): void {
   for (const { name: server, tools } of servers) {
+    if (sources.some((source) => source.selection && source.servers.includes(server))) continue;
     const names = tools.flatMap((tool) => [tool.name, tool.function]);
     for (const [name, { schema }] of shapes.get(server) ?? []) {
       const hint = schema !== undefined && !names.includes(name) && didYouMean(name, names, "");

@@ -23,7 +23,9 @@ export function argumentCheck(schema: JsonSchema): ArgumentCheck {
 function asMeant({ $async: _async, nullable, ...schema }: JsonObject): JsonObject {
   // Generators close a free-form payload by mistake, and give `default: null` to a type without null.
   const listsNothing = Object.keys(schema.properties ?? schema.patternProperties ?? {}).length === 0;
-  if (schema.additionalProperties === false && listsNothing) delete schema.additionalProperties;
+  // Where none is really allowed, the other keyword's fault names the key.
+  if (schema.additionalProperties === false && listsNothing)
+    delete schema[schema.maxProperties === 0 ? "maxProperties" : "additionalProperties"];
   if ((nullable === true || schema.default === null) && typeof schema.type === "string" && schema.type !== "null")
     schema.type = [schema.type, "null"];
   // Real descriptions write `oneOf` over branches that overlap, and mean any of them.

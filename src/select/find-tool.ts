@@ -1,21 +1,20 @@
 import { ProjectError } from "../model/errors.js";
-import { commandOf, type FoundTool, type Server } from "../model/server.js";
+import { isCallable, type FoundTool, type Server } from "../model/server.js";
 import { qualifiedNames } from "./filter.js";
 import { didYouMean } from "./nearest.js";
 
 /** The tool that `server/tool` or a unique bare name means, by wire or function name. A near miss is never taken. */
 export function findTool(servers: readonly Server[], reference: string, isSelection = false): FoundTool {
   const named = (server: Server, name: string): FoundTool[] => {
-    const tool =
-      server.tools.find((t) => t.name === name) ??
-      server.tools.find((t) => t.function === name) ??
-      server.tools.find((t) => commandOf(t) !== undefined && t.name === `run:${name}`);
+    const tool = server.tools.find((t) => t.name === name) ?? server.tools.find((t) => t.function === name);
     return tool ? [{ server, tool }] : [];
   };
   const qualified = servers
     .filter(({ name }) => reference.startsWith(`${name}/`))
     .flatMap((server) => named(server, reference.slice(server.name.length + 1)));
-  const [found, ...rivals] = qualified.length > 0 ? qualified : servers.flatMap((server) => named(server, reference));
+  const bare = servers.flatMap((server) => named(server, reference));
+  const scripts = servers.flatMap((server) => (isCallable(server) ? [] : named(server, `run:${reference}`)));
+  const [found, ...rivals] = [qualified, bare].find((some) => some.length > 0) ?? scripts;
   if (!found) {
     const mend = servers.some(({ name }) => name === reference)
       ? `That is a server. Name one of its tools, as ${reference}/TOOL.`

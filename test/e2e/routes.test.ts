@@ -160,3 +160,21 @@ test("a request is followed into the app's own functions, and opens the tool whe
   expect(tree["postLent.ts"]).toMatch(/body[^]*query[^]*confidence 0.6/);
   expect(tree["getNone.ts"]).toContain("Record<string, never>");
 });
+
+test("a helper's schema hides nothing that the handler reads, and a guessed body is optional", async () => {
+  const dir = scratch({
+    "a.js": `${EXPRESS} const Paging = require("zod").z.object({ limit: require("zod").z.number() });
+      function paging(req) { return Paging.parse(req.query); }
+      app.get("/paged", (req, res) => { paging(req); res.json(req.query.q); });
+      app.get("/only", (req, res) => { paging(req); res.end(); });
+      app.get("/wrapped", (req, res) => { new Search({ req }); });
+      app.post("/logout", (req, res) => { console.log(req); res.end(); });
+      require("i18n").use(require("./missing"));`,
+  });
+  expect((await cli(dir, ["--routes", ".", "--folder", "app"])).stderr).not.toContain("left out");
+  const tree = readTree(join(dir, "servers/app"));
+  expect(tree["getPaged.ts"]).toMatch(/q\?: string[^]*query\?/);
+  expect(tree["getOnly.ts"]).toContain("limit: number");
+  expect(tree["getWrapped.ts"]).toContain("query?");
+  expect(tree["postLogout.ts"]).toContain("input?:");
+});

@@ -1,4 +1,4 @@
-// The mistakes that newcomers make. Each must be told its cause before anything is called or written.
+// The mistakes that newcomers make. Each must be told its cause, and what only looks like one must pass.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
@@ -44,9 +44,9 @@ test.each([
   ["call shop stock", 2, /shop\/TOOL/],
   [`call upload '{"body":{"file":"api.json"}}' --openapi api.json`, 2, /body.file .*given a path/],
   ["diff nowhere", 2, /lock file nowhere: there is no such file/],
-  ["run --sandbox --read-only named.ts", 2, /shop\/restock, which the selection leaves out/],
-  ["run --sandbox --read-only whole.ts", 2, /shop\/restock, which the selection leaves out/],
-  ["run --sandbox --read-only global.ts", 2, /shop\/restock, which the selection leaves out/],
+  ["run --sandbox --read-only named.ts", 1, /shop\/restock was not called: the selection/],
+  ["run --sandbox --read-only whole.ts", 1, /shop\/restock was not called: the selection/],
+  ["run --sandbox --read-only global.ts", 1, /selection flags leave out shop\/restock/],
   ["run --sandbox --max-memory 8 global.ts", 2, /16 MiB/],
   ['register cursor --confirm "Nothing*"', 2, /matches no tool/],
   ["register cursor --audit nowhere/a.jsonl", 2, /does not exist/],
@@ -58,6 +58,11 @@ test.each([
 });
 
 test.each([
+  [
+    { "deep/job.ts": flow('import "./_help.js";'), "deep/_help.ts": "export const a = await 1;" },
+    "--workflows deep",
+    /_help.ts uses top-level await/,
+  ],
   [{ "late/job.ts": flow("await 1;") }, "--workflows late", /job.ts: skipped.*top-level await/],
   [
     { "a.graphql": "type Query { a: Int }" },
@@ -72,6 +77,30 @@ test.each([
 ])("a warning for %j", async (files, line, words) => {
   const own = scratch({ ".mcp.json": configOf("shop"), "shop.json": { tools: [mcpTool("stock")] }, ...files });
   expect(await cli(own, line.split(" "))).toMatchObject({ code: 0, stderr: expect.stringMatching(words) });
+});
+
+test.each([
+  [
+    { "a.graphql": "type Query { a: Int }" },
+    'inspect --graphql a.graphql --base-url https://a.example -H "X-Plan: basic"',
+  ],
+  [
+    { "t.ts": 'import * as shop from "./servers/shop/index.js";\nif (Date.now() < 0) await shop.restock();' },
+    "run --sandbox --read-only t.ts",
+  ],
+  [{ "package.json": { scripts: { stock: "true" } } }, "inspect stock --config .mcp.json --commands ."],
+  [{ "app/a.ts": "servers.shop.stock();\nfor (const i of [0]) ping(servers[i]);" }, "inspect --used-by app"],
+  [
+    { "servers/mcp-project.shapes.json": { shapesVersion: 1, servers: { shop: { restock: { schema: {} } } } } },
+    "--read-only",
+  ],
+  [
+    { "two.json": { mcpServers: { "a-b": configOf("shop").mcpServers.shop, a_b: configOf("shop").mcpServers.shop } } },
+    "--config two.json --prune",
+  ],
+])("no complaint about %j", async (files, line) => {
+  const own = scratch({ ...readTree(dir), ...files });
+  expect(await cli(own, splitCommand(line))).toMatchObject({ code: 0, stderr: "" });
 });
 
 test("a refused header is blamed on its variable", async () => {
@@ -89,7 +118,11 @@ test("--allow-host takes a name with its scheme and port", async () => {
 });
 
 test("--save gives an image's bytes, or JSON where the file's name asks for it", async () => {
-  expect(await cliOk(dir, ["call", "photo", "--save", "a.png"])).toBe("A kettle\n");
+  expect(JSON.parse(await cliOk(dir, ["call", "photo", "--save", "a.png"]))).toEqual([
+    "A kettle",
+    { ...image, data: "[saved in a.png]" },
+  ]);
+  expect(JSON.parse(await cliOk(dir, ["call", "photo", "--save", "a.png", "--raw"])).content).toHaveLength(2);
   expect(readFileSync(join(dir, "a.png"), "utf8")).toBe("bytes");
   await cliOk(dir, ["call", "photo", "--save", "a.json"]);
   expect(JSON.parse(readFileSync(join(dir, "a.json"), "utf8"))).toEqual(["A kettle", image]);

@@ -87,3 +87,17 @@ test.each([
   const { help, fault } = JSON.parse(await text("get-tool-info", { toolName: "odd" }));
   expect([help, fault]).toEqual([undefined, `odd --help ${words}.`]);
 });
+
+test("pnpm's globs find packages at any depth, less those that are negated or installed", async () => {
+  const folders = ["apps/a", "libs/x/y", "libs/old", "libs/node_modules/z", "other"];
+  const dir = scratch({
+    "package.json": {},
+    "pnpm-workspace.yaml": 'packages: ["./apps/*/", "libs/**", "!libs/old"]',
+    ...Object.fromEntries(folders.map((folder) => [`${folder}/package.json`, { scripts: { go: "go ." } }])),
+  });
+  const tools = JSON.parse(await cliOk(dir, ["inspect", "--commands", ".", "--json"]));
+  expect(tools.filter(({ kind }) => kind === "script").map(({ cwd, summary }) => [cwd, summary])).toEqual([
+    ["apps/a", "go ."],
+    ["libs/x/y", "go ."],
+  ]);
+});

@@ -61,6 +61,10 @@ test.each([
   ["manage books but never remove anything", ["list_books", "create_book", "update_book"]],
   ["manage books, do not edit or delete books", ["list_books", "create_book"]],
   ["manage books, do not delete shelves", ["list_books", "create_book", "update_book", "delete_book"]],
+  ["manage books, never create, update or delete", ["list_books"]],
+  ["manage books but never delete any data", ["list_books", "create_book", "update_book"]],
+  ["manage books. Do not forget to list books", ["list_books", "create_book", "update_book", "delete_book"]],
+  ["never delete, and void an invoice", ["void_invoice"]],
   ["manage books", ["list_books", "create_book", "update_book", "delete_book"]],
 ])("suggest %s", (intent, names) => expect(suggested(intent)).toEqual(names));
 

@@ -82,9 +82,10 @@ test("killed at 100 random moments, also while it repairs the last kill, it leav
   for (const [round, { step, goesOn }] of moments.entries()) {
     if (kills === 100) break;
     write(dir, { "api.json": version(round % 3) });
-    const { code } = await exec(dir, process.execPath, ["--import", FAILING_DISK, cliPath], {
+    const { code, stderr } = await exec(dir, process.execPath, ["--import", FAILING_DISK, cliPath], {
       env: { FAIL_AT: String(step), FAIL_WITH: "kill" },
     });
+    expect(stderr, `round ${round}`).not.toContain("error:");
     if (code !== 0) kills++;
 
     const visible = Object.entries(treeOf(dir)).filter(([path]) => !path.startsWith("."));

@@ -9,7 +9,8 @@ import { mcpTool, stdioFrom } from "../support/models.js";
 import { join as joinServer, serveHttp } from "../support/serving.js";
 
 const HEAP = "--max-old-space-size=256";
-const capped = (dir, args, options?) => exec(dir, process.execPath, [HEAP, cliPath, ...args], options);
+const capped = (dir, args, options?) =>
+  exec(dir, process.execPath, [HEAP, cliPath, ...args], { timeout: 45_000, ...options });
 const failure = (code, words) => ({ code, stderr: expect.stringMatching(words) });
 
 const many = (count, item) => Array.from({ length: count }, (_, i) => item(i));

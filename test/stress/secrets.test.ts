@@ -134,13 +134,19 @@ test("a secret in each place that takes one is in no file and no output of any c
     ["tools", "listPets", {}],
     ["code", "execute", { code: "await servers.pets.listPets()" }],
   ]) {
-    const { url, child } = await serveHttp(dir, ["--mode", mode, "--audit", "audit.jsonl", "--verbose"], env);
-    let said = "";
-    child.stderr.on("data", (chunk) => (said += chunk));
+    const { url, child, exited, said } = await serveHttp(
+      dir,
+      ["--mode", mode, "--audit", "audit.jsonl", "--verbose"],
+      env,
+    );
+
     const { client, text } = await joinServer(url, { token: env.MCP_PROJECT_TOKEN });
     const answer = await text(tool, input);
     expect(answer).toContain("401");
-    expect(answer + JSON.stringify(await client.listTools()) + said).not.toContain(MARK);
+    expect(answer + JSON.stringify(await client.listTools())).not.toContain(MARK);
+    child.kill();
+    await exited;
+    expect(said()).not.toContain(MARK);
   }
   const written = Object.entries({ ...readTree(dir), ...readTree(home) }).filter(([path]) => !(path in inputs));
   expect(written.map(([path]) => path)).toEqual(

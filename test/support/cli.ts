@@ -56,11 +56,13 @@ export function readTree(dir: string): Record<string, string> {
 export interface RunOptions {
   env?: Record<string, string | undefined>;
   input?: string | Buffer;
+  /** In milliseconds, after which the program is ended. */
+  timeout?: number;
 }
 
 /** Runs a program without blocking, so that servers inside the test process go on answering. */
-export async function exec(cwd: string, command: string, args: string[], { env, input }: RunOptions = {}) {
-  const child = spawn(command, args, { cwd, env: { ...process.env, ...env } });
+export async function exec(cwd: string, command: string, args: string[], { env, input, timeout }: RunOptions = {}) {
+  const child = spawn(command, args, { cwd, timeout, env: { ...process.env, ...env } });
   child.stdin.on("error", () => {}).end(input);
   const closed = new Promise<number | null>((resolve, reject) => child.on("close", resolve).on("error", reject));
   const [stdout, stderr, code] = await Promise.all([text(child.stdout), text(child.stderr), closed]);

@@ -22,7 +22,7 @@ export async function listening(cwd: string, args: string[], env = {}) {
     });
     void exited.then(() => reject(new Error(said)));
   });
-  return { url, child, exited };
+  return { url, child, exited, said: () => said };
 }
 
 export const serveHttp = (cwd: string, args: string[], env = {}) =>

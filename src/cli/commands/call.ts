@@ -52,8 +52,8 @@ export async function run(args: Arguments): Promise<number> {
       onProgress: ({ progress, total, message }) =>
         showProgress(`${progress}${total ? `/${total}` : ""} ${message ?? ""}`),
     });
-    if (savePath !== undefined) await saveResult(savePath, value, whole);
-    else if (!isRaw) await printValue(value, has(args, "json"));
+    const unsaved = savePath === undefined ? value : await saveResult(savePath, value, whole);
+    if (!isRaw && (savePath === undefined || unsaved !== undefined)) await printValue(unsaved, has(args, "json"));
     if (has(args, "learn")) {
       const { recordShapes } = await import("../../operations/learn/record-shapes.js");
       noteLearned(await recordShapes(context.treeDir, observations, warn));

@@ -1,5 +1,5 @@
 // Module hooks for a script. They await nothing, so that they serve both `register` and `registerHooks`.
-import { realpathSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import {
   createRequire,
   isBuiltin,
@@ -65,7 +65,7 @@ export const load: LoadHook = (url, context, next) => {
     };
   }
   // A script in JavaScript may use `import` in a CommonJS project, as one in TypeScript may.
-  const source = path.endsWith(".js") && isUsers(url) ? readText(path, "module") : "";
+  const source = path.endsWith(".js") && isUsers(url) ? new TextDecoder().decode(readFileSync(path)) : "";
   return MODULE_SYNTAX.test(source) ? { format: "module", source, shortCircuit: true } : next(url, context);
 };
 

@@ -9,19 +9,16 @@ const REQUIRE = /\brequire\((['"])(.+?)\1\)/g;
 /**
  * A script and the user's files that it imports, as one function's body. An import from the tree gives that server's
  * functions, so the script that runs under Node runs here unchanged. The script's own lines stay where they were.
+ * The functions of `leftOut`, each `server/function`, say that they are not selected.
  */
-export function sandboxProgram(script: string, treeDir: string, onUse: (server: string, name: string) => void): string {
+export function sandboxProgram(script: string, treeDir: string, leftOut: readonly string[]): string {
   const ids = new Map([[script, 0]]);
   const bodies: string[] = [];
   for (const [path] of ids) {
-    const code = asCommonJs(path);
-    const link = (_: string, __: string, specifier: string, at: number): string => {
+    const link = (_: string, __: string, specifier: string): string => {
       const target = importTarget(specifier, path, treeDir);
       if (target.kind === "client") return "({ ToolError })";
-      if (target.kind === "server") {
-        for (const name of namesTaken(code, at)) onUse(target.server, name);
-        return `(globalThis.servers[${JSON.stringify(target.server)}] ?? {})`;
-      }
+      if (target.kind === "server") return serverObject(target.server, leftOut);
       const file = target.kind === "file" && target.path;
       if (!file)
         throw new ProjectError(
@@ -32,7 +29,7 @@ export function sandboxProgram(script: string, treeDir: string, onUse: (server: 
       if (!ids.has(file)) ids.set(file, ids.size);
       return `__load(${ids.get(file)})`;
     };
-    bodies.push(code.replace(REQUIRE, link));
+    bodies.push(asCommonJs(path).replace(REQUIRE, link));
   }
   const [main, ...others] = bodies;
   const modules = JSON.stringify(others.map((body) => `(exports) => {${body}\n}`));
@@ -40,12 +37,14 @@ export function sandboxProgram(script: string, treeDir: string, onUse: (server: 
   return `const exports = {}, __loaded = []; globalThis.__load = ${load}; ${main}`;
 }
 
-/** What the code takes from the module that it requires at this offset. Sucrase writes `var _a = require(…); _a.name`. */
-function namesTaken(code: string, at: number): string[] {
-  const variable = /(\w+) = $/.exec(code.slice(Math.max(0, at - 200), at))?.[1];
-  if (variable === undefined) return [];
-  const namespace = new RegExp(`(\\w+) = _interopRequireWildcard\\(${variable}\\)`).exec(code)?.[1] ?? variable;
-  return code.match(new RegExp(`(?<=(?<![\\w.])${namespace}\\.)[\\p{ID_Continue}$]+`, "gu")) ?? [];
+function serverObject(server: string, leftOut: readonly string[]): string {
+  const refusals = leftOut
+    .filter((name) => name.startsWith(`${server}/`))
+    .map((name) => {
+      const words = JSON.stringify(`${name} was not called: the selection flags leave it out.`);
+      return `${name.slice(server.length + 1)}() { throw new Error(${words}); }, `;
+    });
+  return `({ ${refusals.join("")}...globalThis.servers[${JSON.stringify(server)}] })`;
 }
 
 function asCommonJs(path: string): string {

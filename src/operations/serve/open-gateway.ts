@@ -1,11 +1,9 @@
 import { openSync, writeSync } from "node:fs";
 import { messageOf, ProjectError } from "../../model/errors.js";
-import type { Server } from "../../model/server.js";
 import type { Observation, Observed } from "../../model/shapes.js";
 import { Gateway, type Policy } from "../../runtime/gateway.js";
 import { mergeShapes } from "../../schema/learned/observe.js";
-import { filterServers, qualifiedNames } from "../../select/filter.js";
-import { didYouMean } from "../../select/nearest.js";
+import { guardedTools } from "../../select/guarded-tools.js";
 import type { SourceContext } from "../../sources/source-reader.js";
 import { openCaller } from "../open-caller.js";
 import type { ReadServers } from "../read-servers.js";
@@ -70,20 +68,4 @@ function auditTo(path: string, { warn }: SourceContext): Policy["audit"] {
       warn(`Cannot write the audit log: ${messageOf(error)}`);
     }
   };
-}
-
-/** Each as `server/function`. */
-export function guardedTools(all: readonly Server[], globs: readonly string[] = []): Set<string> {
-  return new Set(
-    globs.flatMap((glob) => {
-      const names = qualifiedNames(filterServers(all, { include: [glob] }));
-      // A guard that guards nothing is worse than none.
-      if (names.length > 0) return names;
-      throw new ProjectError(
-        "usage",
-        `--confirm ${JSON.stringify(glob)} matches no tool.`,
-        didYouMean(glob, qualifiedNames(all), "`mcp-project inspect` lists the tools."),
-      );
-    }),
-  );
 }

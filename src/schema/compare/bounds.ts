@@ -1,4 +1,4 @@
-import type { Json } from "../../model/json.js";
+import { objectOr, type Json } from "../../model/json.js";
 import { allOf, type Variant } from "./variants.js";
 
 const LOWER = ["minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"];
@@ -35,6 +35,7 @@ export function tighterRules(from: Variant, to: Variant, isAlike: Alike): string
 
 function isKept(from: Variant, keyword: string, rule: Json, isAlike: Alike): boolean {
   if ((keyword === "uniqueItems" && rule === false) || (/^min[A-Z]/.test(keyword) && rule === 0)) return true;
+  if (keyword === "maxProperties" && rule === 0 && admitsNoKey(from)) return true;
   const isAtLeastAsTight = (own: Json): boolean => {
     if (typeof own !== "number" || typeof rule !== "number") return isAlike(own, rule);
     if (keyword === "multipleOf") return own % rule === 0;
@@ -45,4 +46,12 @@ function isKept(from: Variant, keyword: string, rule: Json, isAlike: Alike): boo
   // Listed values are their own bounds.
   const sizeOf = (value: Json): Json => (typeof value === "string" ? [...value].length : value);
   return /^m..(imum|Length)$/.test(keyword) && (from.values?.map(sizeOf).every(isAtLeastAsTight) ?? false);
+}
+
+function admitsNoKey(variant: Variant): boolean {
+  const listed = [...allOf(variant, "properties"), ...allOf(variant, "patternProperties")];
+  return (
+    allOf(variant, "additionalProperties").includes(false) &&
+    listed.every((map) => Object.keys(objectOr(map)).length === 0)
+  );
 }

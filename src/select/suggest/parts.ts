@@ -20,17 +20,18 @@ const PRONOUN = /\b(it|its|them|their|there)\b/i;
 /** These mean the everyday operations on a thing. */
 const VAGUE_VERB = /\b(manag(?:e|ing)|administer|maintain|crud|work with)\b/i;
 const EVERYDAY_VERBS = ["list", "create", "update", "delete"];
-const ANYTHING = new Set(termsOf("anything ever"));
+const ANYTHING = new Set(termsOf("anything everything ever data thing"));
 const MOST_PARTS = 40;
 
 /** Splits an intent at its commas and conjunctions. `ownVerbs` are the terms that open the tools' summaries. */
 export function partsOf(intent: string, ownVerbs: ReadonlySet<string | undefined>): Part[] {
   // Where every word has a capital, capitals mark no name.
-  const pieces = (/^(?:\P{Ll}\S* ){2,}\P{Ll}\S*$/u.test(intent.slice(0, 1000)) ? intent.toLowerCase() : intent)
+  const cut = (/^(?:\P{Ll}\S* ){2,}\P{Ll}\S*$/u.test(intent.slice(0, 1000)) ? intent.toLowerCase() : intent)
     .replace(LIST_MARKER, "\n")
     .replace(QUOTED_OR_JOINT, (match, joint?: string) => (joint === undefined ? match : "\0"))
     .split("\0")
     .map((text) => text.trim());
+  const pieces = withListsNegated(cut);
   const texts = pieces.filter((text) => wordsOf(text).length > 0 && !NEGATED.test(text)).slice(0, MOST_PARTS);
   const bans = pieces
     .filter((text) => NEGATED.test(text))
@@ -62,9 +63,23 @@ export function partsOf(intent: string, ownVerbs: ReadonlySet<string | undefined
   });
 }
 
+/** In "never create, update or delete", the negation reaches every verb. */
+function withListsNegated(pieces: readonly string[]): string[] {
+  const joined: string[] = [];
+  for (const piece of pieces.filter(Boolean)) {
+    const last = joined.at(-1) ?? "";
+    const isOpen = NEGATED.test(last) && !hasObject(last.replace(NEGATED, "")) && !/ or /i.test(last);
+    if (isOpen && (!hasObject(piece) || /\bor /i.test(piece))) joined[joined.length - 1] = `${last} ${piece}`;
+    else joined.push(piece);
+  }
+  return joined;
+}
+
 /** "Never delete" forbids that verb for every part, and "do not delete users" for the parts about users. */
 function banOf(negated: string): (verb: string, part: string) => boolean {
   const terms = termsOf(negated.replace(NEGATED, "")).filter((term) => !ANYTHING.has(term));
+  // "Do not forget to list" forbids nothing.
+  if (!isAction(terms[0] ?? "")) return () => false;
   const synonyms = synonymsIn([]);
   const verbs = new Set(terms.filter(isAction).flatMap((term) => [term, ...(synonyms.get(term) ?? [])]));
   const things = terms.filter((term) => !isAction(term));

@@ -42,8 +42,8 @@ export class ScriptRunner {
     this.#sandbox = sandbox;
   }
 
-  /** Throws what is wrong, with the signatures that would mend it. */
-  async check(code: string): Promise<void> {
+  /** Throws what is wrong, with the signatures that would mend it. `leftOut` are tools that the reader may be told of. */
+  async check(code: string, leftOut: readonly string[] = []): Promise<void> {
     const named = this.#namedIn(code);
     const { servers } = this.#toolbox;
     const faults = (await this.typeCheck.faultsOf(code, servers, named, await this.#toolbox.filesOf(named))).slice(
@@ -54,6 +54,8 @@ export class ScriptRunner {
     const lines = faults.map(({ line, message }) => {
       const [, missing, owner = ""] =
         /^Property '(.+?)' does not exist on type '(\{\}|\{ [^:]+: (?:<.*?>)?\(input.*)/.exec(message) ?? [];
+      const unselected = leftOut.find((name) => name.endsWith(`/${missing}`));
+      if (unselected) return `line ${line}: The selection flags leave out ${unselected}.`;
       const isTool =
         missing !== undefined &&
         (owner !== "{}" || new RegExp(`servers\\b[^(]*\\.${missing.replaceAll("$", "\\$")}\\(`).test(code));

@@ -7,17 +7,14 @@ import { messageOf, ProjectError } from "../../model/errors.js";
 import { compareText, listOr, objectOr, type Json, type JsonObject } from "../../model/json.js";
 import { shownPath } from "../../model/paths.js";
 
-const MOST_FOLDER_DEPTH = 7;
-
 /** The packages of a monorepo, from its root and with forward slashes. */
 export function packageFolders(root: string, manifest: JsonObject): string[] {
   const patterns = listOr(declaredGlobs(root, manifest)).map(
-    (glob) => `${String(glob).replace(/\/$/, "")}/package.json`,
+    (glob) => `${String(glob).replace(/(?<=^!?)\/|\/$/g, "")}/package.json`,
   );
   return globSync(patterns, {
     cwd: root,
     ignore: "**/node_modules/**",
-    deep: MOST_FOLDER_DEPTH,
     expandDirectories: false,
   })
     .map((path) => posix.dirname(path))

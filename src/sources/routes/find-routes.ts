@@ -24,8 +24,9 @@ export function findRoutes(code: Code, report: (node: ts.Node, fault: string) =>
   const routers = new Routers(code);
   for (const node of routers.lost) report(node, "the folder or prefix of these plugins is not a constant");
   for (const node of routers.doubtful) report(node, "these options could not be read, so a prefix may be missing");
-  for (const node of routers.unread)
-    report(node, "what is mounted here is in a file that is missing or left out, so its routes are too");
+  for (const { mounted, owner } of routers.unread)
+    if (routers.isRouter(routers.identify(owner)))
+      report(mounted, "what is mounted here is in a file that is missing or left out, so its routes are too");
   const routes: FoundRoute[] = [];
   const add = (
     call: ts.CallExpression,

@@ -19,28 +19,61 @@ export interface RequestUse {
   isPassedOn: boolean;
 }
 
+interface Reading extends RequestUse {
+  /** The functions that touch each part. */
+  touched: [RequestPart, ts.Node][];
+}
+
 export function requestUse(handler: ts.Node, first: ts.ParameterDeclaration, code: Code): RequestUse {
   const keys = { params: new Set<string>(), query: new Set<string>(), body: new Set<string>() };
-  const use: RequestUse = { keys, whole: new Set(), types: [], parsers: [], isPassedOn: false };
+  const use: Reading = { keys, touched: [], whole: new Set(), types: [], parsers: [], isPassedOn: false };
   // It grows while it is read.
   const readers = new Map([[first, handler]]);
   for (const [request, reader] of readers) {
     walk(reader, (node) => {
       const part = ts.isExpression(node) || ts.isBindingElement(node) ? requestPart(node, request, code) : undefined;
-      if (part) notePart(use, part, node);
+      if (part) notePart(use, part, node, reader);
+      if (
+        isWrapped(node) &&
+        code.origin(ts.isShorthandPropertyAssignment(node.parent) ? node.parent : node) === request
+      )
+        use.isPassedOn = true;
       if (!ts.isCallExpression(node)) return;
       const position = node.arguments.findIndex((one) => code.origin(one) === request);
       if (position < 0) return;
       const callee = code.origin(node.expression);
-      const parameter = isFunction(callee) ? callee.parameters[position] : undefined;
+      const parameter = isFunction(callee)
+        ? callee.parameters.filter(({ name }) => name.getText() !== "this")[position]
+        : undefined;
       if (parameter && !parameter.dotDotDotToken) readers.set(parameter, callee);
       else use.isPassedOn = true;
     });
   }
-  return use;
+  // A helper for paging or tenants describes only its own share of a part that others read too.
+  const isShared = (part: RequestPart): boolean =>
+    new Set(use.touched.flatMap(([own, reader]) => (own === part ? reader : []))).size > 1;
+  const tellsAll = ([part, node]: [RequestPart, ts.Node]): boolean =>
+    !isShared(part) || ts.findAncestor(node, (one) => one === handler) !== undefined;
+  for (const [part] of [...use.types, ...use.parsers].filter((one) => !tellsAll(one))) use.whole.add(part);
+  return { ...use, types: use.types.filter(tellsAll), parsers: use.parsers.filter(tellsAll) };
 }
 
-function notePart({ keys, whole, types, parsers }: RequestUse, part: RequestPart, node: ts.Node): void {
+/** As in `helper({ req })` and `new Controller(req)`. */
+function isWrapped(node: ts.Node): boolean {
+  const { parent } = node;
+  const isValue = ts.isPropertyAssignment(parent)
+    ? parent.initializer === node
+    : ts.isShorthandPropertyAssignment(parent) || ts.isNewExpression(parent);
+  return isValue && ts.isIdentifier(node);
+}
+
+function notePart(
+  { keys, whole, types, parsers, touched }: Reading,
+  part: RequestPart,
+  node: ts.Node,
+  reader: ts.Node,
+): void {
+  touched.push([part, reader]);
   let { parent } = node;
   for (; isTransparent(parent); parent = parent.parent) if (ts.isAsExpression(parent)) types.push([part, parent.type]);
   if (ts.isVariableDeclaration(parent) && parent.type) types.push([part, parent.type]);

@@ -44,7 +44,9 @@ export function operationOf(route: FoundRoute, { params, query, body, result }: 
     ...Object.fromEntries(notes),
     parameters: [...inPath, ...inQuery, ...(query?.schema.additionalProperties === true ? [ANY_QUERY] : [])],
     ...(sent &&
-      !/^(GET|HEAD)$/.test(route.method) && { requestBody: { ...content(sent), required: body !== undefined } }),
+      !/^(GET|HEAD)$/.test(route.method) && {
+        requestBody: { ...content(sent), required: body !== undefined && !body.mayBeAbsent },
+      }),
     responses: { 200: content(result?.schema ?? {}) },
   };
 }

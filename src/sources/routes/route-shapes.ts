@@ -15,7 +15,7 @@ export const DECLARED = 1;
 const TYPED = 0.9;
 export const READ = 0.6;
 
-export type RouteShapes = Partial<Record<Part, { schema: JsonObject; confidence: number }>>;
+export type RouteShapes = Partial<Record<Part, { schema: JsonObject; confidence: number; mayBeAbsent?: boolean }>>;
 
 const FASTIFY_GENERICS: Record<string, Part> = {
   Params: "params",
@@ -98,6 +98,7 @@ export function shapesOf({ call, parts, method }: FoundRoute, code: Code, declar
     if (keys.length > 0 || isOpen)
       offer(part, { type: "object", properties, ...(isOpen && { additionalProperties: true }) }, READ);
   }
+  if (shapes.body && isOpaque && use.keys.body.size === 0 && !use.whole.has("body")) shapes.body.mayBeAbsent = true;
   const results = resultsOf(handler, response, code).map(typeAt);
   if (results.length === 1 && Object.keys(results[0] ?? {}).length > 0) offer("result", results[0], TYPED);
   return shapes;

@@ -10,6 +10,8 @@ const MAKES_APP = /^(express|fastify|fastify\.fastify)$/;
 const MAKES_ROUTER = /^(express\.Router|express-promise-router|router)$/;
 const ROUTER_TYPE = /\b(Express|Application|Router|FastifyInstance|FastifyPlugin\w*)\b/;
 const ROUTER_NAME = /^(app|router|fastify|server|instance)$|Router$/;
+/** A relative path or a bundler's alias, to anything but data. */
+const OWN_MODULE = /^(\.|[@~]\/|#)(?!.*\.json\b)/;
 const MOST_PREFIXES = 64;
 
 interface Mount {
@@ -36,7 +38,7 @@ export class Routers {
   readonly doubtful: ts.Node[] = [];
 
   /** Mounts whose routes were not read. */
-  readonly unread: ts.Node[] = [];
+  readonly unread: { mounted: ts.Node; owner: ts.Node }[] = [];
 
   constructor(code: Code) {
     this.#code = code;
@@ -94,7 +96,7 @@ export class Routers {
 
   /** A router or plugin in a file that is missing, in a folder that is left out, or outside the app's folder. */
   #isUnread(mounted: ts.Node, method: string): boolean {
-    if (this.#code.packageOf(mounted)?.startsWith(".")) return true;
+    if (OWN_MODULE.test(this.#code.packageOf(mounted) ?? "")) return true;
     const node = this.identify(mounted);
     const hasRoutes = MAKES_ROUTER.test(this.#maker(node)) || (method === "register" && isFunction(node));
     const file = node.getSourceFile();
@@ -107,7 +109,7 @@ export class Routers {
     const method = ts.isPropertyAccessExpression(callee) ? callee.name.text : "";
     const owner = ts.isPropertyAccessExpression(callee) ? callee.expression : callee;
     if (method === "use" || method === "register")
-      this.unread.push(...given.filter((one) => this.#isUnread(one, method)));
+      this.unread.push(...given.filter((one) => this.#isUnread(one, method)).map((mounted) => ({ mounted, owner })));
     if (method === "use" && first) {
       const isRouter = (node: ts.Node): boolean =>
         /^(express|router)/.test(this.#maker(node)) && !/^express(\.(?!Router)|-(?!promise))/.test(this.#maker(node));

@@ -55,7 +55,7 @@ export function describeWorkflow(
   };
 }
 
-function needsModuleScope(node: ts.Node, inFunction = false): boolean {
+export function needsModuleScope(node: ts.Node, inFunction = false): boolean {
   if (ts.isMetaProperty(node)) return node.keywordToken === ts.SyntaxKind.ImportKeyword;
   if (!inFunction && (ts.isAwaitExpression(node) || node.kind === ts.SyntaxKind.AwaitKeyword)) return true;
   return ts.forEachChild(node, (child) => needsModuleScope(child, inFunction || ts.isFunctionLike(node))) ?? false;

@@ -11,7 +11,7 @@ import { isInside, shownPath } from "../../model/paths.js";
 import { toolFile, type SourceTool } from "../../model/server.js";
 import type { LocatedSource } from "../../model/source.js";
 import type { LoadedServer, SourceContext } from "../source-reader.js";
-import { describeWorkflow } from "./describe-workflow.js";
+import { describeWorkflow, needsModuleScope } from "./describe-workflow.js";
 
 const FAULTS_SHOWN = 10;
 
@@ -28,7 +28,9 @@ export async function loadServer(
   const paths = [...saved, ...[...unsaved.keys()].filter((path) => dirname(path) === folder)]
     .filter((path) => /^[^_.].*(?<!\.(d|test|spec))\.m?ts$/.test(basename(path)))
     .sort(compareText);
-  for (const path of saved.filter((one) => /^[^_.].*\.([cm]?ts|tsx)$/i.test(basename(one)) && !/\.m?ts$/.test(one)))
+  for (const path of saved.filter(
+    (one) => /^[^_.].*(?<!\.(d|test|spec))\.([cm]?ts|tsx)$/i.test(basename(one)) && !/\.m?ts$/.test(one),
+  ))
     context.warn(
       `${join(shown, basename(path))}: skipped, since a workflow's file ends in .ts or .mts, in lower case.`,
     );
@@ -45,8 +47,17 @@ export async function loadServer(
   const opened = openScriptProject(first, false, new Map([...code, ...unsaved]));
   for (const path of paths) if (!unsaved.has(path)) opened.project.addSourceFileAtPath(path);
   const program = opened.project.getProgram().compilerObject;
-  for (const file of program.getSourceFiles())
-    if (!file.isDeclarationFile && !isGenerated(file)) watcher?.file(file.fileName);
+  for (const file of program.getSourceFiles().filter((one) => !one.isDeclarationFile && !isGenerated(one))) {
+    watcher?.file(file.fileName);
+    if (
+      !paths.includes(resolve(file.fileName)) &&
+      !program.isSourceFileFromExternalLibrary(file) &&
+      needsModuleScope(file)
+    )
+      context.warn(
+        `${shownPath(file.fileName)} uses top-level await or import.meta, so a workflow that loads it will fail.`,
+      );
+  }
   const foreign = program.getSourceFiles().find((file) => isGenerated(file) && !isInside(treeDir, file.fileName));
   if (foreign)
     throw new ProjectError(

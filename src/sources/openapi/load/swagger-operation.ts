@@ -79,7 +79,7 @@ function schemaOf(parameter: JsonObject): JsonObject {
 }
 
 function serialisation({ type, collectionFormat, in: place, items }: JsonObject): JsonObject {
-  // DocumentFiles cannot be joined with commas.
+  // Files cannot be joined with commas.
   if (type !== "array" || objectOr(items).format === "binary") return {};
   const isForm = place === "query" || place === "formData";
   const style = DELIMITED.get(collectionFormat) ?? (isForm ? "form" : "simple");
