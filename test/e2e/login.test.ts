@@ -74,7 +74,8 @@ test.skipIf(!chromiumPath)(
     expect(events).toEqual({ registrations: 1, refreshes: 1, revocations: 0 });
 
     const files = readdirSync(join(home, "logins"));
-    expect(files.map((name) => statSync(join(home, "logins", name)).mode & 0o777)).toEqual([0o600]);
+    if (process.platform !== "win32")
+      expect(files.map((name) => statSync(join(home, "logins", name)).mode & 0o777)).toEqual([0o600]);
     expect(tokens.filter((token) => JSON.stringify([readTree(dir), said]).includes(token))).toEqual([]);
     expect(await cliOk(dir, ["logout", "weather"], options)).toContain("Logged out");
     expect([events.revocations > 0, (await cli(dir, CALL, options)).code]).toEqual([true, 3]);

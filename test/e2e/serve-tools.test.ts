@@ -172,7 +172,8 @@ test("HTTP checks Host, Origin, token and size, and needs a token beyond loopbac
   });
 });
 
-test("on SIGTERM a call in flight is finished", async () => {
+// Windows has no signals to handle.
+test.skipIf(process.platform === "win32")("on SIGTERM a call in flight is finished", async () => {
   const { url, child, exited } = await serveHttp(trees.legacy, []);
   const { call } = await join(url);
   const result = await call(

@@ -32,7 +32,7 @@ test("commands are in the catalog and the search, with no function, help, versio
   const dir = workspace();
   expect(await cli(dir, ["--commands", "."])).toMatchObject({
     code: 0,
-    stderr: expect.stringContaining("bad/package.json"),
+    stderr: expect.stringContaining(join("bad", "package.json")),
   });
   const tree = readTree(join(dir, "servers"));
   expect(Object.keys(tree).filter((path) => path.startsWith("commands/"))).toEqual(["commands/catalog.md"]);

@@ -8,6 +8,7 @@ export type Stand = readonly [folder: string | undefined, placeholder: string];
 
 const NAME_CHARACTER = String.raw`[\p{L}\p{N}_~-]`;
 const SEGMENT_START = String.raw`(?:(?<!${NAME_CHARACTER}|[./\\}])|(?<=:\/\/|:\/\/\/(?=[A-Za-z]:)))`;
+const WINDOWS_REST = String.raw`(?:\\+[\p{L}\p{N}_~.@-]+)*`;
 const SEGMENT_END = String.raw`(?!\.?${NAME_CHARACTER})`;
 
 /**
@@ -24,8 +25,13 @@ export function pathReplacer(stands: Stand[], spellings = (folder: string) => [f
   }
   if (placeholders.size === 0) return (text) => text;
   const forms = [...placeholders.keys()].sort((a, b) => b.length - a.length).map(escapeRegExp);
-  const pattern = new RegExp(`${SEGMENT_START}(?:${forms.join("|")})${SEGMENT_END}`, "gu");
-  return (text) => (/[\\/]/.test(text) ? text.replace(pattern, (form) => placeholders.get(form) ?? form) : text);
+  const pattern = new RegExp(`${SEGMENT_START}(${forms.join("|")})${SEGMENT_END}(${WINDOWS_REST})`, "gu");
+  const replace = (_: string, form: string, rest: string): string => {
+    // What lies under the folder must read the same on every system. In JSON the separator is doubled.
+    const separator = /\\+/.exec(form)?.[0];
+    return (placeholders.get(form) ?? form) + (separator ? rest.replaceAll(separator, "/") : rest);
+  };
+  return (text) => (/[\\/]/.test(text) ? text.replace(pattern, replace) : text);
 }
 
 /** How a program may print a folder: as it is, with forward slashes, inside JSON, or in a file: URL. */

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { isDisabled } from "../../../src/connect/config/config-entry.js";
 import { readConfigFile } from "../../../src/connect/config/config-file.js";
@@ -12,6 +12,8 @@ import { configOf, mcpTool, stdioFrom } from "../../support/models.js";
 
 const homeOf = (dir) => ({
   HOME: dir,
+  USERPROFILE: dir,
+  APPDATA: "",
   XDG_CONFIG_HOME: "",
   CLAUDE_CONFIG_DIR: "",
   CODEX_HOME: "",
@@ -30,7 +32,7 @@ await cliOk(tree, stdioFrom("a.json"));
 describe.each(HOSTS)("$title", (host) => {
   const saved = (text) => {
     const dir = scratch();
-    const path = relative(dir, userFileOf(host, homeOf(dir)));
+    const path = relative(dir, userFileOf(host, homeOf(dir))).replaceAll("\\", "/");
     write(dir, { [path]: text });
     return { dir, path };
   };
@@ -91,7 +93,9 @@ test.each([
   ["darwin", "/h/Library/Application Support/Code/User/mcp.json"],
   ["win32", "/data/Code/User/mcp.json"],
 ])("a user's file is found on %s", (platform, path) =>
-  expect(userFileOf(hostNamed("VS Code"), { HOME: "/h", APPDATA: "/data" }, platform)).toBe(path),
+  expect(userFileOf(hostNamed("VS Code"), { HOME: "/h", USERPROFILE: "/h", APPDATA: "/data" }, platform)).toBe(
+    resolve(path),
+  ),
 );
 
 test("--from reads a user's config with the project's private servers, and records no path of the machine", async () => {
@@ -100,7 +104,10 @@ test("--from reads a user's config with the project's private servers, and recor
     scratch({ "a.json": { tools: [mcpTool("one")] }, "b.json": { tools: [mcpTool("two")] } }),
   ];
   write(home, {
-    ".claude.json": { ...configOf("a", "off"), projects: { [dir]: { ...configOf("b"), disabledMcpServers: ["off"] } } },
+    ".claude.json": {
+      ...configOf("a", "off"),
+      projects: { [dir.replaceAll("\\", "/")]: { ...configOf("b"), disabledMcpServers: ["off"] } },
+    },
   });
   expect(await cliOk(dir, ["--from", "claude-code"], { env: homeOf(home) })).toContain("2 tools from 2 servers");
   expect(await cliOk(dir, ["call", "two"], { env: homeOf(home) })).toContain('"two"');

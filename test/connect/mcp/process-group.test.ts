@@ -48,7 +48,10 @@ test("a script ends by itself, after its server has", async () => {
   expect(await nextLine()).toBeUndefined();
 });
 
-test.each([
+// Windows has neither signals nor the watchdog.
+const onPosix = test.skipIf(process.platform === "win32");
+
+onPosix.each([
   { ending: "exit", want: [0, null] },
   { ending: "throw", want: [1, null] },
   { ending: "wait", signal: "SIGINT", want: [null, "SIGINT"] },
@@ -62,7 +65,7 @@ test.each([
   await expect.poll(() => isRunning(pid), { timeout: 20_000 }).toBe(false);
 });
 
-test("a script's own signal handler still has its server", async () => {
+onPosix("a script's own signal handler still has its server", async () => {
   const { script, exited, nextLine } = runScript(quirky(), "pid", {}, "handles-signal");
   const pid = await nextLine();
   script.kill("SIGINT");
