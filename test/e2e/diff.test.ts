@@ -25,7 +25,9 @@ test("diff names the lines that a breaking change hits, and --check says the sam
   write(dir, { "a.json": { tools: [mcpTool("one", { ...needsId, annotations: { readOnlyHint: true } })] } });
   const { code, stdout } = await cli(dir, ["diff", "--used-by", "src"]);
   expect(code).toBe(1);
-  expect(stdout).toContain("a/one: input.id is now required\n      used at src/job.ts:1, src/job.ts:3");
+  expect(stdout.replaceAll("\\", "/")).toContain(
+    "a/one: input.id is now required\n      used at src/job.ts:1, src/job.ts:3",
+  );
   expect(stdout).toContain("a/two was removed (not in use)");
   expect((await cli(dir, ["--check"])).stdout).toContain("a/one: input.id is now required");
 

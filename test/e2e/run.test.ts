@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { cliPath, root } from "../support/cli.js";
 import { REAL_SERVERS } from "../support/real-servers.js";
@@ -124,7 +125,7 @@ describe("the script's process", () => {
       const folder = await withMemoryTree(
         {
           "server.mjs": `import { writeFileSync } from "node:fs";
-            writeFileSync("pid", String(process.pid)); await import(${JSON.stringify(REAL_SERVERS.memory)});`,
+            writeFileSync("pid", String(process.pid)); await import(${JSON.stringify(pathToFileURL(REAL_SERVERS.memory))});`,
           "task.ts": `import { readFileSync } from "node:fs"; import { readGraph } from "./servers/memory/index.js";
             await readGraph(); console.log(process.pid, readFileSync("pid", "utf8")); setInterval(() => {}, 1000);`,
         },
@@ -173,7 +174,7 @@ describe("with a tree", () => {
   });
 
   test("a server that cannot be reached exits 3", async () => {
-    const server = `if (process.env.BREAK) process.exit(1); await import(${JSON.stringify(REAL_SERVERS.memory)});`;
+    const server = `if (process.env.BREAK) process.exit(1); await import(${JSON.stringify(pathToFileURL(REAL_SERVERS.memory))});`;
     const files = { "server.mjs": server, "task.ts": `${IMPORT} await readGraph();` };
     const folder = await withMemoryTree(files, ["--stdio", "node server.mjs", "--folder", "memory"]);
     const result = await run(folder, ["--no-check", "task.ts"], { env: { BREAK: "1" } });

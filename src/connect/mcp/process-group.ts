@@ -58,7 +58,11 @@ export class ProcessGroup {
     if (pid === undefined) return false;
     if (WINDOWS) {
       const alive = exitCode === null && signalCode === null;
-      if (alive && signal !== 0) spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
+      if (alive && signal !== 0) {
+        spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
+        // Where taskkill is missing or barred, at least the server itself ends.
+        this.child.kill();
+      }
       return alive;
     }
     try {

@@ -33,7 +33,7 @@ test.each([
   { given: { command: "no-such-launcher" }, want: /"no-such-launcher" was not found.*PATH/s },
   { given: { cwd: fixture("no-such-folder") }, want: /working directory .*no-such-folder is not there/ },
   { given: { cwd: fixture("sdk-v2.mjs") }, want: /working directory/ },
-  { given: { command: fixture("sdk-v2.mjs") }, want: /not executable/ },
+  ...(process.platform === "win32" ? [] : [{ given: { command: fixture("sdk-v2.mjs") }, want: /not executable/ }]),
   { given: { env: { KEY: "a\0b" } }, want: /ERR_INVALID_ARG_VALUE/ },
 ])("a server that cannot start says $want", async ({ given, want }) => {
   expect(await failureOf(open(stdio([], given)))).toMatchObject({
