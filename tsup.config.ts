@@ -3,6 +3,7 @@ import { copyFileSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync,
 import { join } from "node:path";
 import type { Metafile, Plugin } from "esbuild";
 import { defineConfig } from "tsup";
+import { FIRST_MERGES } from "./src/emit/catalog/first-merges.js";
 
 /** The licences of the bundled libraries ask that their notices travel with the code. */
 const licenceNotices: Plugin = {
@@ -46,6 +47,15 @@ const printerAlone: Plugin = {
   },
 };
 
+const firstMerges: Plugin = {
+  name: "first-merges",
+  setup(build) {
+    build.onLoad({ filter: /first-merges\.ts$/ }, () => ({
+      contents: `export const FIRST_MERGES = JSON.parse(${JSON.stringify(JSON.stringify(FIRST_MERGES))});`,
+    }));
+  },
+};
+
 function buildId(): string {
   const sources = readdirSync("src", { recursive: true, encoding: "utf8" }).filter((path) => path.endsWith(".ts"));
   const hash = createHash("sha256");
@@ -85,7 +95,7 @@ export default defineConfig({
   // Bundled CommonJS libraries require Node's own modules. This form survives being bundled again, as ESM or CommonJS.
   banner: { js: "const require = process.getBuiltinModule;" },
   removeNodeProtocol: false,
-  esbuildPlugins: [printerAlone, licenceNotices],
+  esbuildPlugins: [firstMerges, printerAlone, licenceNotices],
   esbuildOptions(options) {
     options.mainFields = ["module", "main"];
     options.alias = { ...options.alias, "@modelcontextprotocol/client/_shims": "./src/connect/mcp/sdk-shims.ts" };

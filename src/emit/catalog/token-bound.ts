@@ -1,10 +1,7 @@
-import ranks from "gpt-tokenizer/bpeRanks/o200k_base";
 import { GptEncoding } from "gpt-tokenizer/GptEncoding";
+import { FIRST_MERGES } from "./first-merges.js";
 
-// Byte-pair encoding applies its merges in order of rank, so stopping early can only give more tokens.
-// A fifth of the table loads much faster, and leaves a margin for models with other tokenizers.
-const MERGES_KEPT = 40_000;
-const encoding = GptEncoding.getEncodingApi("o200k_base", () => ranks.slice(0, MERGES_KEPT));
+const encoding = GptEncoding.getEncodingApi("o200k_base", () => FIRST_MERGES);
 
 /** Never less than the o200k token count. */
 export function tokenBound(text: string): number {
