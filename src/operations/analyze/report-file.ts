@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { isFile } from "../../connect/disk.js";
 import { replaceFile } from "../../connect/replace-file.js";
 import { REPORT_MARK } from "../../emit/report/report-page.js";
-import { ProjectError } from "../../model/errors.js";
+import { messageOf, ProjectError } from "../../model/errors.js";
 
 /** Leaves room for what a formatter may put before the mark. */
 const HEAD_BYTES = 256;
@@ -10,7 +10,7 @@ const HEAD_BYTES = 256;
 /** Refuses a path that holds anything but an earlier report or an empty file. */
 export function assertReplaceable(path: string): void {
   if (!existsSync(path)) return;
-  const head = isFile(path) ? readFileSync(path).subarray(0, HEAD_BYTES) : undefined;
+  const head = isFile(path) ? withOwnMend(path, () => readFileSync(path)).subarray(0, HEAD_BYTES) : undefined;
   if (head && (head.length === 0 || head.includes(REPORT_MARK))) return;
   const reason = `${path} exists and is not a report of mcp-project, so it is left as it is.`;
   throw new ProjectError("output", reason, "Give --html the name of a new file.");
@@ -19,5 +19,14 @@ export function assertReplaceable(path: string): void {
 /** An earlier report stays whole until the new one is. */
 export function writeReport(path: string, page: string): void {
   assertReplaceable(path);
-  replaceFile(path, page);
+  withOwnMend(path, () => replaceFile(path, page));
+}
+
+function withOwnMend<T>(path: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    const reason = error instanceof ProjectError ? error.reason : `Cannot write ${path}: ${messageOf(error)}`;
+    throw new ProjectError("output", reason, "Give --html another path.");
+  }
 }
