@@ -32,7 +32,7 @@ export const LIMITS = {
   replyCharacters: 20_000,
   serversAtOnce: 8,
   catalogPageTokens: 2_000,
-  /** Of any file that is read. Also over all the files of one API description, and the copies made of their parts. */
+  /** Of a config, script, plan or GraphQL schema. Also over all the files of one API description, and the copies made of their parts. */
   documentBytes: 128 * 1024 * 1024,
   documentDepth: 512,
   documentFiles: 10_000,

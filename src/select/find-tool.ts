@@ -12,9 +12,12 @@ export function findTool(servers: readonly Server[], reference: string, isSelect
   const qualified = servers
     .filter(({ name }) => reference.startsWith(`${name}/`))
     .flatMap((server) => named(server, reference.slice(server.name.length + 1)));
-  const bare = servers.flatMap((server) => named(server, reference));
-  const scripts = servers.flatMap((server) => (isCallable(server) ? [] : named(server, `run:${reference}`)));
-  const [found, ...rivals] = [qualified, bare].find((some) => some.length > 0) ?? scripts;
+  const exact = qualified.length > 0 ? qualified : servers.flatMap((server) => named(server, reference));
+  // A workspace's script also goes by its bare name.
+  const [found, ...rivals] =
+    exact.length > 0
+      ? exact
+      : servers.flatMap((server) => (isCallable(server) ? [] : named(server, `run:${reference}`)));
   if (!found) {
     const mend = servers.some(({ name }) => name === reference)
       ? `That is a server. Name one of its tools, as ${reference}/TOOL.`

@@ -7,6 +7,7 @@ import { hostNamed } from "../../connect/config/host-files.js";
 import { isFolder } from "../../connect/disk.js";
 import { exportedName, MAIN_SCRIPT } from "../../export/plan.js";
 import { ProjectError } from "../../model/errors.js";
+import type { JsonObject } from "../../model/json.js";
 import { oneOf } from "../../model/output.js";
 import { shownPath } from "../../model/paths.js";
 import { register, type Registration, type Word } from "../../operations/register.js";
@@ -47,9 +48,9 @@ export async function run(args: Arguments): Promise<number> {
 function registerAndSay(request: Registration, asJson: boolean): number {
   const { file, outcome, entry } = register(request);
   const { name, host, dryRun } = request;
-  const shown = file.endsWith(".toml") ? stringifyToml(entry ?? {}) : JSON.stringify(entry, undefined, 2);
   if (asJson) printJson({ file, name, outcome, entry });
-  else if (dryRun) print(`${shownPath(file)}: ${name} would be ${outcome}.${entry ? `\n${shown}` : ""}`);
+  else if (dryRun)
+    print(`${shownPath(file)}: ${name} would be ${outcome}.${entry ? `\n${entryText(entry, file)}` : ""}`);
   else
     print(
       `${shownPath(file)}: ${name} is ${outcome}.${outcome === "unchanged" ? "" : ` Restart ${host.title} to see it.`}`,
@@ -60,6 +61,10 @@ function registerAndSay(request: Registration, asJson: boolean): number {
       `${host.title} does not pass on your shell's variables. Add those that you use to the entry's "env": ${variables.join(", ")}.`,
     );
   return 0;
+}
+
+function entryText(entry: JsonObject, file: string): string {
+  return file.endsWith(".toml") ? stringifyToml(entry) : JSON.stringify(entry, undefined, 2);
 }
 
 export function exportedCommand(folder: string): Pick<Registration, "command"> {

@@ -72,11 +72,12 @@ export function readWorkspace(root: string, warn: Warn): Workspace {
   const uninstalled = new Set<string>();
 
   for (const cwd of [".", ...packageFolders(root, top)]) {
+    const enter = cwd === "." ? "" : `cd ${shellWord(`./${cwd}`)} && `;
     const manifest = cwd === "." ? top : manifestIn(join(root, cwd));
     for (const [script, text] of Object.entries(objectOr(manifest.scripts))) {
       if (typeof text !== "string" || script.startsWith("//")) continue;
       const name = `${cwd === "." ? "" : `${cwd}:`}run:${script}`;
-      const command = `${cwd === "." ? "" : `cd ${shellWord(`./${cwd}`)} && `}${manager} run ${shellWord(script)}`;
+      const command = `${enter}${manager} run ${shellWord(script)}`;
       const group = textOr(manifest.name) ?? cwd;
       commands.set(name, {
         name,
@@ -101,7 +102,7 @@ export function readWorkspace(root: string, warn: Warn): Workspace {
       )) {
         const location = posix.join(home ?? "", String(path));
         if (commands.has(name) || !location.startsWith(`${home}/`)) continue;
-        const command = `${cwd === "." ? "" : `cd ${shellWord(`./${cwd}`)} && `}${runner} ${shellWord(name)}`;
+        const command = `${enter}${runner} ${shellWord(name)}`;
         commands.set(name, {
           name,
           type: "binary",

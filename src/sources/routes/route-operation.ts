@@ -1,5 +1,5 @@
 import { ts } from "ts-morph";
-import { isJsonObject, type JsonObject } from "../../model/json.js";
+import { objectOr, type JsonObject } from "../../model/json.js";
 import { Code } from "./code.js";
 import type { FoundRoute } from "./find-routes.js";
 import { handlerOf, type RouteShapes } from "./route-shapes.js";
@@ -13,15 +13,13 @@ const ANY_QUERY = {
 };
 
 export function operationOf(route: FoundRoute, { params, query, body, result }: RouteShapes, code: Code): JsonObject {
-  const propertiesOf = (schema: JsonObject | undefined): JsonObject =>
-    isJsonObject(schema?.properties) ? schema.properties : {};
   const inPath = [...route.path.matchAll(/\{(\w+)\}/g)].map(([, name = ""]) => ({
     name,
     in: "path",
-    schema: propertiesOf(params?.schema)[name] ?? { type: ["string", "number"] },
+    schema: objectOr(params?.schema.properties)[name] ?? { type: ["string", "number"] },
     ...(route.wildcards.includes(name) && { allowReserved: true }),
   }));
-  const inQuery = Object.entries(propertiesOf(query?.schema)).map(([name, schema]) => ({
+  const inQuery = Object.entries(objectOr(query?.schema.properties)).map(([name, schema]) => ({
     name,
     in: "query",
     schema,
