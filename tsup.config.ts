@@ -71,15 +71,15 @@ export default defineConfig({
     index: "src/index.ts",
     runtime: "src/runtime/index.ts",
     // These are started by file name, in another thread or process.
-    "run-check": "src/operations/run/check-worker.ts",
-    "run-preload": "src/operations/run/preload.ts",
-    "run-hooks": "src/operations/run/hooks.ts",
-    "sandbox-worker": "src/sandbox/worker.ts",
-    "snippet-check": "src/serve/code/check-worker.ts",
+    "run-check": "src/run/check-worker.ts",
+    "run-preload": "src/run/preload.ts",
+    "run-hooks": "src/run/hooks.ts",
+    "sandbox-worker": "src/sandbox/engine/worker.ts",
+    "snippet-check": "src/sandbox/check/worker.ts",
   },
   async onSuccess() {
     // `export` copies from these what a standalone server needs, so that it runs the very code that we do.
-    for (const folder of ["model", "schema", "connect", "runtime", "serve", "export/shipped"])
+    for (const folder of ["model", "platform", "secrets", "hosts", "schema", "runtime", "serve", "export/shipped"])
       cpSync(join("src", folder), join("dist/source", folder), { recursive: true });
     copyFileSync("node_modules/@jitl/quickjs-wasmfile-release-sync/dist/emscripten-module.wasm", "dist/quickjs.wasm");
   },
@@ -98,6 +98,9 @@ export default defineConfig({
   esbuildPlugins: [firstMerges, printerAlone, licenceNotices],
   esbuildOptions(options) {
     options.mainFields = ["module", "main"];
-    options.alias = { ...options.alias, "@modelcontextprotocol/client/_shims": "./src/connect/mcp/sdk-shims.ts" };
+    options.alias = {
+      ...options.alias,
+      "@modelcontextprotocol/client/_shims": "./src/runtime/transports/mcp/session/sdk-shims.ts",
+    };
   },
 });

@@ -3,35 +3,23 @@ import ts from "typescript";
 import { expect, test } from "vitest";
 import { readTree, root } from "./support/cli.js";
 
-const BELOW_SERVE = [
-  "model",
-  "schema",
-  "connect",
-  "sources",
-  "select",
-  "emit",
-  "tree",
-  "runtime",
-  "analysis",
-  "sandbox",
+// A folder may import only the folders in the rows above its own.
+const LAYERS = [
+  ["model"],
+  ["platform", "schema"],
+  ["secrets", "typescript", "emit"],
+  ["hosts", "search"],
+  ["runtime"],
+  ["sources"],
+  ["project"],
+  ["sandbox", "run", "cost", "diff"],
+  ["serve"],
+  ["export"],
+  ["setup", "library"],
+  ["cli", "index.ts"],
 ];
-const MAY_IMPORT = {
-  model: [],
-  schema: ["model"],
-  connect: ["model"],
-  sources: ["model", "schema", "connect", "analysis"],
-  select: ["model", "schema"],
-  emit: ["model", "schema"],
-  tree: ["model", "schema"],
-  runtime: ["model", "schema", "connect"],
-  analysis: ["model"],
-  sandbox: ["model"],
-  serve: BELOW_SERVE,
-  export: [...BELOW_SERVE, "serve"],
-  operations: [...BELOW_SERVE, "serve", "export"],
-  cli: [...BELOW_SERVE, "serve", "export", "operations"],
-  "index.ts": [...BELOW_SERVE, "serve", "export", "operations"],
-};
+const rowOf = (folder) => LAYERS.findIndex((row) => row.includes(folder));
+const mayImport = (from, to) => from === to || (rowOf(to) >= 0 && rowOf(to) < rowOf(from));
 
 const sources = Object.entries(readTree(join(root, "src"))).map(([path, text]) => ({
   path,
@@ -45,7 +33,7 @@ test("each folder imports only those below it", () => {
     imports
       .filter((name) => name.startsWith(".") && !name.endsWith("package.json"))
       .map((name) => posix.join(posix.dirname(path), name))
-      .filter((target) => ![layer, ...MAY_IMPORT[layer]].includes(target.split("/")[0]))
+      .filter((target) => !mayImport(layer, target.split("/")[0]))
       .map((target) => `${path} imports ${target}`),
   );
   expect(sources.length).toBeGreaterThan(50);
@@ -54,7 +42,7 @@ test("each folder imports only those below it", () => {
 
 test("the pure folders touch no disk, clock or environment", () => {
   const impure = sources
-    .filter(({ layer }) => ["model", "schema", "select", "emit"].includes(layer))
+    .filter(({ layer }) => ["model", "schema", "search", "emit"].includes(layer))
     .filter(
       ({ text, imports }) =>
         imports.some((name) => /^node:(?!path$)/.test(name)) ||

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { COMMANDS } from "../src/cli/table/commands.js";
 import { GENERATE } from "../src/cli/table/generating.js";
-import { LoginStore } from "../src/connect/oauth/login-store.js";
+import { LoginStore } from "../src/runtime/auth/login-store.js";
 import * as library from "../src/index.js";
 import * as runtime from "../src/runtime/index.js";
 import { cliOk, readTree, root, scratch, write } from "./support/cli.js";

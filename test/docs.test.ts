@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parseArguments } from "../src/cli/arguments.js";
-import { splitCommand } from "../src/connect/command-line.js";
+import { splitCommand } from "../src/platform/command-line.js";
 import { cliOk, exec, linkPackage, root, scratch, write } from "./support/cli.js";
 import { REAL_SERVERS } from "./support/real-servers.js";
 

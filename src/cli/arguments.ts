@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import { ProjectError } from "../model/errors.js";
-import { didYouMean } from "../select/nearest.js";
+import { didYouMean } from "../model/nearest.js";
 import { usageOf, type Command } from "./table/command.js";
 import { COMMANDS } from "./table/commands.js";
 import { GENERAL_FLAGS, type Flag, type FlagGroup } from "./table/flags.js";

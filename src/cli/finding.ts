@@ -1,8 +1,8 @@
 import { oneLine } from "../model/text.js";
-import { finderOf, type Finder, type SearchHit } from "../operations/find-tools.js";
-import { treeFinder } from "../operations/tree-finder.js";
-import { readVocabulary } from "../operations/vocabulary-file.js";
-import { realPath } from "../tree/paths.js";
+import { finderOf, type Finder, type SearchHit } from "../search/finder.js";
+import { treeFinder } from "../project/tree/cached-finder.js";
+import { readVocabulary } from "../project/tree/vocabulary-file.js";
+import { realPath } from "../platform/paths.js";
 import { valueOf, type Arguments } from "./arguments.js";
 import { SELECTION_FLAGS, SOURCE_FLAGS } from "./table/flags.js";
 

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { readConfigFile } from "../connect/config/config-file.js";
-import { hostNamed, projectFileOf, USER_CONFIG, userFileOf } from "../connect/config/host-files.js";
-import { HOSTS } from "../connect/config/hosts.js";
-import { ownServeArguments } from "../connect/config/own-entry.js";
-import { readText } from "../connect/disk.js";
+import { readConfigFile } from "../hosts/config-file.js";
+import { hostNamed, projectFileOf, USER_CONFIG, userFileOf } from "../hosts/host-files.js";
+import { HOSTS } from "../hosts/hosts.js";
+import { ownServeArguments } from "../hosts/own-entry.js";
+import { readText } from "../platform/disk.js";
 import { ProjectError } from "../model/errors.js";
 import { oneOf } from "../model/output.js";
 import { portablePath } from "../model/paths.js";

@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { messageOf, ProjectError } from "../model/errors.js";
 import { mapTexts } from "../model/json.js";
 import type { ContentBlock, WholeResult } from "../runtime/call-options.js";
-import { jsonSafe } from "../runtime/http/json-safe.js";
+import { jsonSafe } from "../runtime/transports/http/json-safe.js";
 import { print, printJson, warn } from "./terminal.js";
 
 export async function printValue(value: unknown, asJson: boolean): Promise<void> {

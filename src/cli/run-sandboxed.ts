@@ -1,16 +1,16 @@
 import { createInterface } from "node:readline/promises";
-import { readText } from "../connect/disk.js";
+import { readText } from "../platform/disk.js";
 import type { Ask } from "../model/elicitation.js";
 import { printable } from "../model/text.js";
-import { recordShapes } from "../operations/learn/record-shapes.js";
-import { checkInWorker, locate } from "../operations/run/run-script.js";
-import { sandboxProgram } from "../operations/run/sandbox-program.js";
-import { openGateway } from "../operations/serve/open-gateway.js";
-import { SandboxExecutor } from "../sandbox/executor.js";
-import { qualifiedNames } from "../select/filter.js";
-import { callReport } from "../serve/code/reply.js";
-import { ScriptRunner } from "../serve/code/script-runner.js";
-import { Toolbox } from "../serve/toolbox.js";
+import { recordShapes } from "../project/learn/record-shapes.js";
+import { checkInWorker, locate } from "../run/run-script.js";
+import { sandboxProgram } from "../sandbox/link-script.js";
+import { openClient } from "../project/open-client.js";
+import { SandboxExecutor } from "../sandbox/engine/executor.js";
+import { qualifiedNames } from "../search/filter.js";
+import { callReport } from "../sandbox/reply.js";
+import { ScriptRunner } from "../sandbox/script-runner.js";
+import { Toolbox } from "../sandbox/toolbox.js";
 import { has, type Arguments } from "./arguments.js";
 import { contextOf, serversOf } from "./common-arguments.js";
 import { noteLearned } from "./learning.js";
@@ -22,8 +22,8 @@ export async function runSandboxed(script: string, args: Arguments): Promise<num
   const path = locate(script);
   const context = contextOf(args);
   const read = await serversOf(args, context);
-  const { gateway, takeObservations } = openGateway(read, policyOf(args), context);
-  const runner = new ScriptRunner(new Toolbox(read.servers, read.all), gateway, new SandboxExecutor(limitsOf(args)));
+  const { client, takeObservations } = await openClient(read, policyOf(args), context);
+  const runner = new ScriptRunner(new Toolbox(read.servers, read.all), client, new SandboxExecutor(limitsOf(args)));
   const source = readText(path, "script");
   const isModule = /^(import\b|export (?!default))/m.test(source);
   const selected = new Set(qualifiedNames(read.servers));
@@ -37,7 +37,7 @@ export async function runSandboxed(script: string, args: Arguments): Promise<num
   const asking = canAsk ? { onElicit: askInTerminal(), elicitModes: ["form" as const] } : {};
   const { result, error, calls } = await runner
     .run(code, { signal: new AbortController().signal, ...asking }, print)
-    .finally(() => gateway.close());
+    .finally(() => client.close());
   if (has(args, "learn")) noteLearned(await recordShapes(context.treeDir, takeObservations(), warn));
   if (error !== undefined) printError([error, ...callReport(calls)].join("\n"));
   else if (!isModule && typeof result === "string") print(result);

@@ -1,7 +1,7 @@
 import { ProjectError } from "../model/errors.js";
 import { oneOf } from "../model/output.js";
-import type { PolicyOptions } from "../operations/serve/open-gateway.js";
-import type { SandboxLimits } from "../sandbox/protocol.js";
+import type { ClientOptions } from "../project/open-client.js";
+import type { SandboxLimits } from "../sandbox/engine/protocol.js";
 import { has, milliseconds, positiveNumber, refuseWithout, valueOf, valuesOf, type Arguments } from "./arguments.js";
 import { SANDBOX_FLAGS } from "./table/flags.js";
 
@@ -23,8 +23,13 @@ export function limitsOf(args: Arguments): Partial<SandboxLimits> {
   };
 }
 
-export function policyOf(args: Arguments): PolicyOptions {
-  return { confirm: valuesOf(args, "confirm"), audit: valueOf(args, "audit"), learn: has(args, "learn") };
+export function policyOf(args: Arguments): ClientOptions {
+  return {
+    validate: true,
+    confirm: valuesOf(args, "confirm"),
+    audit: valueOf(args, "audit"),
+    learn: has(args, "learn"),
+  };
 }
 
 export function modeOf(args: Arguments): "tools" | "code" | "explore" | "build" {

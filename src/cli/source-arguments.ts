@@ -1,4 +1,4 @@
-import { parseCommand, splitCommand } from "../connect/command-line.js";
+import { parseCommand, splitCommand } from "../platform/command-line.js";
 import type { ProtocolEra } from "../model/connection.js";
 import { ProjectError } from "../model/errors.js";
 import { compareText } from "../model/json.js";

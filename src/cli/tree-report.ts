@@ -4,8 +4,8 @@ import type { Change } from "../model/change.js";
 import type { Connection } from "../model/connection.js";
 import { shownPath } from "../model/paths.js";
 import { counted } from "../model/text.js";
-import type { TreeReport } from "../operations/generate-tree.js";
-import type { Drift } from "../tree/drift.js";
+import type { TreeReport } from "../project/generate/generate-tree.js";
+import type { Drift } from "../project/tree/drift.js";
 import { failuresAsJson } from "./common-arguments.js";
 import { columns } from "./terminal.js";
 
@@ -42,7 +42,7 @@ export async function describeStale(
   changes: Change[],
   treeDir: string,
 ): Promise<string> {
-  const { changesText } = await import("../emit/report/change-report.js");
+  const { changesText } = await import("../diff/change-report.js");
   const rows = filesOf(drift).flatMap(([verb, paths]) => paths.map((path) => [`  ${verb}`, path]));
   return [
     `${shownPath(treeDir)} is out of date${interrupted ? ": an earlier run did not finish" : ""}.`,

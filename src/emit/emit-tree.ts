@@ -4,7 +4,7 @@ import { formatLock, LOCK_FILE, type Lock } from "../model/lock.js";
 import type { Files } from "../model/output.js";
 import { isCallable } from "../model/server.js";
 import type { Shapes } from "../model/shapes.js";
-import { withShapes } from "../schema/learned/apply.js";
+import { withShapes } from "../schema/learn/apply.js";
 import { catalogJson } from "./catalog/catalog-json.js";
 import { rootPages } from "./catalog/root-page.js";
 import { serverPages } from "./catalog/server-pages.js";

@@ -36,8 +36,8 @@ export class InputNeeded extends Error {
 /** How a server's questions during one call reach whoever made it. */
 export interface Asking {
   onElicit?: Ask | undefined;
-  /** Tells apart the clients that share a connection. */
-  client?: unknown;
+  /** Who is calling. It tells apart the callers that share a connection. */
+  caller?: unknown;
   /** Given where the caller can repeat the call itself, so that {@link InputNeeded} is thrown in place of asking. */
   round?: Round | undefined;
 }

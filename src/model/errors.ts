@@ -20,7 +20,7 @@ const EXIT_CODES = {
 
 export type ErrorCode = keyof typeof EXIT_CODES;
 
-/** A fault that the user can mend. The message gives the cause, then the mend on a line of its own. */
+/** An error that the user can fix. The message gives the cause, and then the fix (`mend`) on a line of its own. */
 export class ProjectError extends Error {
   override readonly name = "ProjectError";
   readonly code: ErrorCode;
@@ -36,6 +36,17 @@ export class ProjectError extends Error {
 
   get exitCode(): number {
     return EXIT_CODES[this.code];
+  }
+}
+
+/** A call that a middleware refused to send, so it had no effect. */
+export class NotCalled extends ProjectError {
+  /** Whether the arguments were wrong, or the call was not allowed. */
+  readonly outcome: "invalid" | "refused";
+
+  constructor(outcome: NotCalled["outcome"], reason: string, fix?: string) {
+    super("usage", reason, fix);
+    this.outcome = outcome;
   }
 }
 

@@ -1,5 +1,6 @@
-import type { Progress } from "../connect/mcp/session-types.js";
+import type { Progress } from "../platform/deadlines.js";
 import type { Ask, Asking } from "../model/elicitation.js";
+import type { JsonObject } from "../model/json.js";
 
 export interface CallOptions {
   /** Cancels the call. The promise rejects with the signal's reason. */
@@ -15,10 +16,21 @@ export interface CallOptions {
   strict?: boolean | undefined;
 }
 
-/** What only a server that passes a call on needs. */
-export interface RelayOptions extends CallOptions, Asking {
-  /** Where the calls that this tool makes go, so that they meet the same policy. */
-  callInner?: CallTool | undefined;
+/** A call's options, with those that only our own routes set. */
+export interface RequestOptions extends CallOptions, Asking {
+  /** The kinds of question that the caller can answer. */
+  elicitModes?: ("form" | "url")[] | undefined;
+  /** The workflow that makes this call, if one does. */
+  workflow?: { server: string; tool: string } | undefined;
+}
+
+/** One call of one tool, as every middleware and transport sees it. */
+export interface CallRequest {
+  server: string;
+  /** The wire name. */
+  tool: string;
+  input: JsonObject;
+  options: RequestOptions;
 }
 
 export type CallTool = (server: string, tool: string, input?: unknown, options?: CallOptions) => Promise<unknown>;

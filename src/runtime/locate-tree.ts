@@ -5,8 +5,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { Connection } from "../model/connection.js";
 import { LOCK_FILE } from "../model/lock.js";
 import { skimLock, skimWhole, type SkimmedLock } from "../model/lock-skim.js";
-import { knownTree } from "./caller.js";
-import type { KnownTree } from "./switchboard.js";
+import type { Tool } from "../model/server.js";
+import type { KnownTree } from "./client.js";
 
 const SEARCH_DEPTH = 3;
 
@@ -46,6 +46,20 @@ export function locateTree(clientDir: string | undefined, connections: Record<st
   }
   // As if the tree stood at its usual place, so that `..` is the current folder.
   return knownTree(resolve("servers"), skimWhole([]));
+}
+
+/** Remembers each tool that it has looked up, since a lookup in a skimmed lock file scans its bytes. */
+export function knownTree(dir: string, lock: SkimmedLock): KnownTree {
+  const found = new Map<string, Tool | undefined>();
+  const tool: KnownTree["tool"] = (server, name) => {
+    const key = `${server}/${name}`;
+    if (!found.has(key)) {
+      const named = lock.toolsNamed(server, name);
+      found.set(key, named.find((candidate) => candidate.name === name) ?? named[0]);
+    }
+    return found.get(key);
+  };
+  return { dir, tool };
 }
 
 function lockIn(dir: string): SkimmedLock {

@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { hostHeaderValidation, originValidation, toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler } from "@modelcontextprotocol/server";
-import { readAtMost } from "../connect/http-stream.js";
+import { readAtMost } from "../platform/http-stream.js";
 import { messageOf, ProjectError } from "../model/errors.js";
 import { isJsonObject } from "../model/json.js";
 import { LIMITS } from "../model/limits.js";

@@ -66,21 +66,21 @@ export function serverFactory(service: Service, sessions?: LegacySessions): (ori
   };
 }
 
-function legOf({ mcpReq }: ServerContext, client: unknown, capabilities: unknown): CallContext {
+function legOf({ mcpReq }: ServerContext, caller: unknown, capabilities: unknown): CallContext {
   const progressToken = mcpReq._meta?.progressToken;
   const onProgress: CallContext["onProgress"] = (progress) =>
     void mcpReq.notify({ method: "notifications/progress", params: { ...progress, progressToken } }).catch(() => {});
   return {
     signal: mcpReq.signal,
-    client,
+    caller,
     elicitModes: elicitModesOf(capabilities),
     ...(progressToken !== undefined && { onProgress }),
   };
 }
 
-function callModern(call: Call, context: ServerContext, parked: ParkedCalls, client: unknown): Promise<WholeResult> {
+function callModern(call: Call, context: ServerContext, parked: ParkedCalls, caller: unknown): Promise<WholeResult> {
   const { envelope, inputResponses, requestState } = context.mcpReq;
-  const leg = legOf(context, client, (envelope as Record<string, unknown> | undefined)?.[CLIENT_CAPABILITIES_META_KEY]);
+  const leg = legOf(context, caller, (envelope as Record<string, unknown> | undefined)?.[CLIENT_CAPABILITIES_META_KEY]);
   const round: Round = { inputResponses: inputResponses as JsonObject | undefined, requestState: requestState() };
   const result = leg.elicitModes?.length ? parked.run(call, leg, round) : call({ ...leg, round });
   if (result) return result;

@@ -1,7 +1,7 @@
 import { ProjectError } from "../model/errors.js";
 import type { JsonObject } from "../model/json.js";
 import type { WholeResult } from "../runtime/call-options.js";
-import { argumentCheck, type ArgumentCheck } from "../schema/argument-check.js";
+import { argumentCheck, type ArgumentCheck } from "../schema/validate/argument-check.js";
 import { textResult, type CallContext, type ServedTool } from "./service.js";
 
 interface OwnTool {

@@ -1,6 +1,5 @@
 import type { JsonObject } from "../model/json.js";
-import type { WholeResult } from "../runtime/call-options.js";
-import type { GatewayOptions } from "../runtime/gateway.js";
+import type { RequestOptions, WholeResult } from "../runtime/call-options.js";
 
 /** What one mode offers, whatever the transport and the protocol era. */
 export interface Service {
@@ -18,7 +17,7 @@ export interface ServedTool {
   call(input: JsonObject, context: CallContext): Promise<WholeResult>;
 }
 
-export interface CallContext extends GatewayOptions {
+export interface CallContext extends RequestOptions {
   signal: AbortSignal;
 }
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import { httpAddress } from "../connect/http-endpoint.js";
-import { labelOf, maskHeaders, maskUrl, variableMask, withoutSecrets } from "../connect/secrets.js";
-import { refuseForeignPlaceholder, variablesIn } from "../connect/variables.js";
+import { httpAddress } from "../runtime/endpoints/http-address.js";
+import { labelOf, maskHeaders, maskUrl, variableMask, withoutSecrets } from "../secrets/mask.js";
+import { refuseForeignPlaceholder, variablesIn } from "../platform/variables.js";
 import { ProjectError } from "../model/errors.js";
 import type { HttpConnection } from "../model/http.js";
 import { shownPath } from "../model/paths.js";

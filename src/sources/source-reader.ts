@@ -1,4 +1,4 @@
-import type { Surroundings } from "../connect/endpoint.js";
+import type { Surroundings } from "../model/endpoint.js";
 import type { Warn } from "../model/errors.js";
 import type { Files } from "../model/output.js";
 import type { Server, SourceTool } from "../model/server.js";

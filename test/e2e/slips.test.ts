@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { splitCommand } from "../../src/connect/command-line.js";
+import { splitCommand } from "../../src/platform/command-line.js";
 import { cli, cliOk, readTree, scratch, write } from "../support/cli.js";
 import { onLoopback } from "../support/loopback.js";
 import { configOf, mcpTool } from "../support/models.js";

@@ -2,8 +2,7 @@ import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
-import { skimWhole } from "../../src/model/lock-skim.js";
-import { Caller, knownTree } from "../../src/runtime/caller.js";
+import { openClient } from "../../src/project/open-client.js";
 import { createClient, ToolError } from "../../src/runtime/index.js";
 import { scratch } from "../support/cli.js";
 import { FROM_FILE, serverOf } from "../support/models.js";
@@ -39,10 +38,9 @@ const dir = scratch({ "shop.json": { tools: [], answers } });
 const tools = ["refuses", "departs", "omits", "structured content"].map((name) => ({ name, output }));
 const shop = serverOf("shop", [...tools, { name: "a wrapped value", output: { $ref: "#/$defs/Nowhere" } }]);
 const warnings = [];
-const caller = new Caller(new Map([["shop", stdio(".", FROM_FILE, "shop.json")]]), () =>
-  knownTree(dir, skimWhole([shop])),
-);
-caller.configure({ onWarning: (message) => warnings.push(message) });
+const all = [{ ...shop, connection: stdio(".", FROM_FILE, "shop.json") }];
+const context = { treeDir: dir, warn: (message) => warnings.push(message) };
+const { client: caller } = await openClient({ all, secrets: {} }, {}, context);
 afterAll(() => caller.close());
 
 describe("the result rule", () => {

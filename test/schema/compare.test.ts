@@ -1,7 +1,7 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { changesMarkdown, changesText } from "../../src/emit/report/change-report.js";
+import { changesMarkdown, changesText } from "../../src/diff/change-report.js";
 import { changesBetween } from "../../src/schema/compare/server-changes.js";
 import { serverOf } from "../support/models.js";
 

@@ -1,8 +1,8 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { schemaOf } from "../../src/schema/learned/apply.js";
-import { mergeShapes, observe } from "../../src/schema/learned/observe.js";
+import { schemaOf } from "../../src/schema/learn/apply.js";
+import { mergeShapes, observe } from "../../src/schema/learn/observe.js";
 
 const learn = (values) => values.map(observe).reduce(mergeShapes, {});
 const [text, number] = [{ types: ["string"] }, { types: ["number"] }];

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseCommand, splitCommand } from "../../src/connect/command-line.js";
-import { parseEntry } from "../../src/connect/config/config-entry.js";
-import { readConfigFile } from "../../src/connect/config/config-file.js";
-import { withVariables } from "../../src/connect/variables.js";
+import { parseCommand, splitCommand } from "../../src/platform/command-line.js";
+import { parseEntry } from "../../src/hosts/config-entry.js";
+import { readConfigFile } from "../../src/hosts/config-file.js";
+import { withVariables } from "../../src/platform/variables.js";
 import { ProjectError } from "../../src/model/errors.js";
 import { cliOk, readTree, scratch, write } from "../support/cli.js";
 import { compile } from "../support/compile.js";

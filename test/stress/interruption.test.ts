@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { generateTree } from "../../src/operations/generate-tree.js";
-import { hasDrift } from "../../src/tree/drift.js";
+import { generateTree } from "../../src/project/generate/generate-tree.js";
+import { hasDrift } from "../../src/project/tree/drift.js";
 import { cli, cliOk, cliPath, exec, readTree, root, scratch, write } from "../support/cli.js";
 import { mcpTool, stdioFrom } from "../support/models.js";
 

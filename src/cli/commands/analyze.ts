@@ -1,11 +1,11 @@
-import { reportPage } from "../../emit/report/report-page.js";
-import { reportText } from "../../emit/report/report-text.js";
+import { reportPage } from "../../cost/report/report-page.js";
+import { reportText } from "../../cost/report/report-text.js";
 import type { Lock } from "../../model/lock.js";
 import { DEFAULT_OUTPUT } from "../../model/output.js";
-import { analyzeServers } from "../../operations/analyze/analyze.js";
-import { assertReplaceable, writeReport } from "../../operations/analyze/report-file.js";
-import { isEmptySelection } from "../../select/filter.js";
-import { readLock } from "../../tree/read-lock.js";
+import { analyzeServers } from "../../cost/analyze.js";
+import { assertReplaceable, writeReport } from "../../cost/report/report-file.js";
+import { isEmptySelection } from "../../search/filter.js";
+import { readLock } from "../../project/tree/read-lock.js";
 import { has, valueOf, type Arguments } from "../arguments.js";
 import { contextOf, reportFailures, serversOf } from "../common-arguments.js";
 import { sourcesOf } from "../source-arguments.js";

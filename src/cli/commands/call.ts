@@ -1,19 +1,18 @@
 import { buffer } from "node:stream/consumers";
 import { isDeepStrictEqual } from "node:util";
-import { isFile } from "../../connect/disk.js";
+import { isFile } from "../../platform/disk.js";
 import { ProjectError } from "../../model/errors.js";
 import { isJsonObject, objectOr, type Json, type JsonObject } from "../../model/json.js";
 import { parseJson } from "../../model/parse-json.js";
-import type { Observation } from "../../model/shapes.js";
 import { decodeText } from "../../model/text.js";
-import { openCaller } from "../../operations/open-caller.js";
+import { openClient } from "../../project/open-client.js";
 import type { WholeResult } from "../../runtime/call-options.js";
-import { jsonSafe } from "../../runtime/http/json-safe.js";
+import { jsonSafe } from "../../runtime/transports/http/json-safe.js";
 import { markOf } from "../../schema/marks.js";
-import { isEmptySelection } from "../../select/filter.js";
-import { findTool } from "../../select/find-tool.js";
-import { requireLockBytes } from "../../tree/read-lock.js";
-import { readShapes } from "../../tree/shapes-file.js";
+import { isEmptySelection } from "../../search/filter.js";
+import { findTool } from "../../search/find-tool.js";
+import { requireLockBytes } from "../../project/tree/read-lock.js";
+import { readShapes } from "../../project/tree/shapes-file.js";
 import { has, milliseconds, valueOf, type Arguments } from "../arguments.js";
 import { contextOf, reportFailures, selectionOf, serversOf } from "../common-arguments.js";
 import { noteLearned } from "../learning.js";
@@ -39,13 +38,11 @@ export async function run(args: Arguments): Promise<number> {
   refuseTextForFile(tool.input, input);
   // Checked first, so that the call is not made for nothing.
   if (has(args, "learn")) assertCanLearn(context.treeDir);
-  const caller = openCaller(all, context, secrets);
-  const observations: Observation[] = [];
-  if (has(args, "learn")) caller.learnWith((observation) => observations.push(observation));
+  const { client, takeObservations } = await openClient({ all, secrets }, { learn: has(args, "learn") }, context);
   const [isRaw, savePath] = [has(args, "raw"), valueOf(args, "save")];
   let whole: WholeResult | undefined;
   try {
-    const value = await caller.call(server.name, tool.name, input, {
+    const value = await client.call(server.name, tool.name, input, {
       timeoutMs,
       strict: has(args, "strict"),
       onResult: (result) => (whole = result),
@@ -55,13 +52,13 @@ export async function run(args: Arguments): Promise<number> {
     const unsaved = savePath === undefined ? value : await saveResult(savePath, value, whole);
     if (!isRaw && (savePath === undefined || unsaved !== undefined)) await printValue(unsaved, has(args, "json"));
     if (has(args, "learn")) {
-      const { recordShapes } = await import("../../operations/learn/record-shapes.js");
-      noteLearned(await recordShapes(context.treeDir, observations, warn));
+      const { recordShapes } = await import("../../project/learn/record-shapes.js");
+      noteLearned(await recordShapes(context.treeDir, takeObservations(), warn));
     }
     return 0;
   } finally {
     if (isRaw && whole) printJson({ ...whole, body: (await jsonSafe(whole.body)) ?? undefined });
-    await caller.close();
+    await client.close();
   }
 }
 

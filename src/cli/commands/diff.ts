@@ -1,8 +1,8 @@
-import { changesMarkdown, changesText } from "../../emit/report/change-report.js";
+import { changesMarkdown, changesText } from "../../diff/change-report.js";
 import { ProjectError } from "../../model/errors.js";
 import { oneOf } from "../../model/output.js";
-import { diffTools } from "../../operations/diff-tools.js";
-import { realPath } from "../../tree/paths.js";
+import { diffTools } from "../../diff/diff-tools.js";
+import { realPath } from "../../platform/paths.js";
 import { has, valueOf, type Arguments } from "../arguments.js";
 import { contextOf, failuresAsJson, reportFailures, selectionOf } from "../common-arguments.js";
 import { sourcesOf } from "../source-arguments.js";

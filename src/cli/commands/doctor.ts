@@ -1,4 +1,4 @@
-import { examine } from "../../operations/doctor.js";
+import { examine } from "../../setup/doctor.js";
 import { has, type Arguments } from "../arguments.js";
 import { contextOf } from "../common-arguments.js";
 import { projectSources } from "../host-configs.js";

@@ -1,12 +1,12 @@
-import { hostNamed } from "../../connect/config/host-files.js";
+import { hostNamed } from "../../hosts/host-files.js";
 import { BUILD, INSTALL, npm } from "../../export/npm.js";
-import { exportedName } from "../../export/plan.js";
+import { exportedName } from "../../export/manifest.js";
 import { messageOf, ProjectError } from "../../model/errors.js";
 import { shownPath } from "../../model/paths.js";
-import { exportServer, savingText } from "../../operations/export/export-server.js";
-import { followProposal, readPlanFile } from "../../operations/export/plan-file.js";
-import { register } from "../../operations/register.js";
-import { realPath } from "../../tree/paths.js";
+import { exportServer, savingText } from "../../export/export-server.js";
+import { followProposal, readPlanFile } from "../../export/plan/plan-file.js";
+import { register } from "../../setup/register.js";
+import { realPath } from "../../platform/paths.js";
 import { has, refuseWithout, valueOf, type Arguments } from "../arguments.js";
 import { contextOf, reportFailures, serversOf } from "../common-arguments.js";
 import { SELECTION_FLAGS } from "../table/flags.js";

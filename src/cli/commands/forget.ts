@@ -1,8 +1,8 @@
 import { ProjectError } from "../../model/errors.js";
-import { forgetShapes } from "../../operations/learn/record-shapes.js";
-import { findTool } from "../../select/find-tool.js";
-import { requireLock } from "../../tree/read-lock.js";
-import { readShapes } from "../../tree/shapes-file.js";
+import { forgetShapes } from "../../project/learn/record-shapes.js";
+import { findTool } from "../../search/find-tool.js";
+import { requireLock } from "../../project/tree/read-lock.js";
+import { readShapes } from "../../project/tree/shapes-file.js";
 import { has, type Arguments } from "../arguments.js";
 import { contextOf } from "../common-arguments.js";
 import { print, printJson } from "../terminal.js";

@@ -3,10 +3,10 @@ import type { Change } from "../../model/change.js";
 import { ProjectError } from "../../model/errors.js";
 import { CATALOG_DETAILS, catalogFormats, IMPORT_EXTENSIONS, oneOf, type OutputOptions } from "../../model/output.js";
 import { SHAPES_FILE } from "../../model/shapes.js";
-import { generateTree, type TreeReport, type TreeRequest } from "../../operations/generate-tree.js";
-import type { LoadContext } from "../../operations/load-sources.js";
-import { hasDrift } from "../../tree/drift.js";
-import { readLock } from "../../tree/read-lock.js";
+import { generateTree, type TreeReport, type TreeRequest } from "../../project/generate/generate-tree.js";
+import type { LoadContext } from "../../project/load/load-sources.js";
+import { hasDrift } from "../../project/tree/drift.js";
+import { readLock } from "../../project/tree/read-lock.js";
 import { has, valueOf, valuesOf, type Arguments } from "../arguments.js";
 import { contextOf, pathFromTree, reportFailures, selectionOf } from "../common-arguments.js";
 import { projectSources } from "../host-configs.js";
@@ -35,7 +35,7 @@ export async function run(args: Arguments): Promise<number> {
   };
   if (!has(args, "watch")) return generateOnce(request, context, args);
 
-  const { watchSources } = await import("../../operations/watch-sources.js");
+  const { watchSources } = await import("../../project/generate/watch-sources.js");
   await watchSources(async (watcher) => {
     watcher.file(join(context.treeDir, SHAPES_FILE));
     await generateOnce(request, { ...context, watcher }, args).catch((error: unknown) => {
@@ -65,7 +65,7 @@ async function generateOnce(request: TreeRequest, context: LoadContext, args: Ar
 }
 
 async function probe({ servers, failures, untouched, secrets }: TreeReport, context: LoadContext): Promise<void> {
-  const { probeTools } = await import("../../operations/learn/probe.js");
+  const { probeTools } = await import("../../project/learn/probe.js");
   const read = servers.filter(({ name }) => !untouched.includes(name) && !failures.some((one) => one.name === name));
   noteLearned(await probeTools(read, context, { secrets, announce: (tool) => note(`Probing ${tool}`) }));
 }

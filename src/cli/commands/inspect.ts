@@ -4,7 +4,7 @@ import { commandOf, routeOf, toolFile, type FoundTool, type Server, type Tool } 
 import { counted, oneLine } from "../../model/text.js";
 import { provenanceOf, serverToolEntry, summaryOf } from "../../model/tool-entry.js";
 import { standingAlone } from "../../schema/prune.js";
-import { findTool } from "../../select/find-tool.js";
+import { findTool } from "../../search/find-tool.js";
 import { has, type Arguments } from "../arguments.js";
 import { commandRoots, contextOf, reportFailures, serversOf } from "../common-arguments.js";
 import { columns, print, printJson, terminalWidth, warn } from "../terminal.js";
@@ -46,7 +46,7 @@ function table({ name, tools }: Server): string {
 }
 
 async function showCommand(root: string, name: string, asJson: boolean): Promise<void> {
-  const info = await (await import("../../operations/command-info.js")).commandInfo(root, name);
+  const info = await (await import("../../sources/commands/command-info.js")).commandInfo(root, name);
   const { help, fault, ...facts } = info;
   if (fault) warn(fault);
   if (asJson) printJson(info);

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import { replaceFile } from "../../connect/replace-file.js";
+import { replaceFile } from "../../platform/replace-file.js";
 import { ProjectError } from "../../model/errors.js";
 import { counted, shellWord } from "../../model/text.js";
-import { PLAN_VERSION } from "../../operations/export/plan-file.js";
-import { propose } from "../../operations/export/propose.js";
-import { textIfThere } from "../../tree/drift.js";
+import { PLAN_VERSION } from "../../export/plan/plan-file.js";
+import { propose } from "../../export/plan/propose.js";
+import { textIfThere } from "../../project/tree/drift.js";
 import { has, valueOf, type Arguments } from "../arguments.js";
 import { contextOf, reportFailures, serversOf } from "../common-arguments.js";
 import { note, print, printJson } from "../terminal.js";

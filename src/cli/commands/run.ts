@@ -1,5 +1,5 @@
 import { ProjectError } from "../../model/errors.js";
-import { runScript, type RunOptions } from "../../operations/run/run-script.js";
+import { runScript, type RunOptions } from "../../run/run-script.js";
 import { has, refuseWithout, type Arguments } from "../arguments.js";
 import { noteLearned } from "../learning.js";
 import { POLICY_FLAGS, SANDBOX_FLAGS, SELECTION_FLAGS } from "../table/flags.js";
@@ -20,7 +20,7 @@ export async function run(args: Arguments): Promise<number> {
     env: has(args, "verbose") ? { MCP_PROJECT_VERBOSE: "1" } : undefined,
   };
   if (!has(args, "learn")) return runScript(options);
-  const { learnFromScript } = await import("../../operations/learn/learn-from-script.js");
+  const { learnFromScript } = await import("../../run/learn-from-script.js");
   const { code, learned } = await learnFromScript(options, warn);
   noteLearned(learned);
   return code;

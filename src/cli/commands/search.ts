@@ -1,4 +1,4 @@
-import { searchWith } from "../../operations/find-tools.js";
+import { searchWith } from "../../search/finder.js";
 import { has, positiveNumber, type Arguments } from "../arguments.js";
 import { finderFor, hitLines } from "../finding.js";
 import { note, print, printJson } from "../terminal.js";

@@ -2,13 +2,13 @@ import manifest from "../../../package.json" with { type: "json" };
 import { ProjectError } from "../../model/errors.js";
 import { oneOf } from "../../model/output.js";
 import { isCallable } from "../../model/server.js";
-import type { LoadContext } from "../../operations/load-sources.js";
-import type { ReadServers } from "../../operations/read-servers.js";
-import { openGateway, type OpenGateway } from "../../operations/serve/open-gateway.js";
-import { isEmptySelection } from "../../select/filter.js";
+import type { LoadContext } from "../../project/load/load-sources.js";
+import type { ReadServers } from "../../project/load/read-servers.js";
+import { openClient, type OpenClient } from "../../project/open-client.js";
+import { isEmptySelection } from "../../search/filter.js";
 import type { ServedTool, Service } from "../../serve/service.js";
-import { realPath } from "../../tree/paths.js";
-import { requireLock } from "../../tree/read-lock.js";
+import { realPath } from "../../platform/paths.js";
+import { requireLock } from "../../project/tree/read-lock.js";
 import { has, positiveNumber, refuseWithout, valueOf, valuesOf, type Arguments } from "../arguments.js";
 import { commandRoots, contextOf, reportFailures, selectionOf, serversOf } from "../common-arguments.js";
 import { limitsOf, modeOf, policyOf } from "../serve-arguments.js";
@@ -16,17 +16,17 @@ import { sourcesOf } from "../source-arguments.js";
 import { note } from "../terminal.js";
 
 type Offer = Omit<Service, "name" | "version">;
-type Mode = (args: Arguments, read: ReadServers, open: OpenGateway, context: LoadContext) => Promise<Offer>;
+type Mode = (args: Arguments, read: ReadServers, open: OpenClient, context: LoadContext) => Promise<Offer>;
 
 const TOKEN_VARIABLE = "MCP_PROJECT_TOKEN";
 
 const MODES = {
-  async tools(args, { servers }, { gateway }) {
+  async tools(args, { servers }, { client }) {
     const { servedTools, instructionsOf } = await import("../../serve/tools/served-tools.js");
-    return { tools: servedTools(servers, gateway, has(args, "compact")), instructions: instructionsOf(servers) };
+    return { tools: servedTools(servers, client, has(args, "compact")), instructions: instructionsOf(servers) };
   },
   async code(args, read, open, context) {
-    const { codeService } = await import("../../operations/serve/code-service.js");
+    const { codeService } = await import("../../serve/code/code-service.js");
     const options = {
       limits: limitsOf(args),
       scriptsAtOnce: positiveNumber(args, "max-scripts"),
@@ -35,7 +35,7 @@ const MODES = {
     return { tools: codeService(read, open, options, context) };
   },
   async explore(args, { servers }, _, context) {
-    const { exploreService } = await import("../../operations/serve/explore-service.js");
+    const { exploreService } = await import("../../serve/explore/explore-service.js");
     const format = oneOf("--output-format", valueOf(args, "output-format") ?? "json", [
       "json",
       "yaml",
@@ -69,7 +69,7 @@ export async function run(args: Arguments): Promise<number> {
 
   const context = contextOf(args);
   if (mode === "build") {
-    const { buildService } = await import("../../operations/serve/build-service.js");
+    const { buildService } = await import("../../export/build-mode.js");
     const started = { sources: sourcesOf(args, context.treeDir), selection: selectionOf(args) };
     return listen({ tools: buildService(realPath("."), started, context) }, args);
   }
@@ -78,14 +78,14 @@ export async function run(args: Arguments): Promise<number> {
   if (read.servers.length === 0 && code !== 0) return code;
   const callable =
     mode === "explore" ? read : { ...read, servers: read.servers.filter(isCallable), all: read.all.filter(isCallable) };
-  const open = openGateway(callable, policyOf(args), context);
+  const open = await openClient(callable, policyOf(args), context);
   const offer: Offer =
     callable.servers.length > 0 || read.servers.length === 0
       ? await (MODES[mode] as Mode)(args, callable, open, context)
       : {};
   const more = read.servers.every(isCallable) ? [] : await commandTools(args, read, context);
   return listen(more.length > 0 ? { ...offer, tools: [...(offer.tools ?? []), ...more] } : offer, args).finally(() =>
-    open.gateway.close(),
+    open.client.close(),
   );
 }
 
@@ -94,7 +94,7 @@ async function commandTools(
   { servers }: ReadServers,
   { treeDir, warn }: LoadContext,
 ): Promise<ServedTool[]> {
-  const { commandService } = await import("../../operations/serve/command-service.js");
+  const { commandService } = await import("../../serve/command-service.js");
   const roots = commandRoots(args, treeDir);
   const isServed = (root: string, name: string): boolean =>
     isEmptySelection(selectionOf(args)) ||

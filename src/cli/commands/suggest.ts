@@ -1,5 +1,5 @@
 import { counted, oneLine } from "../../model/text.js";
-import { suggestWith } from "../../operations/find-tools.js";
+import { suggestWith } from "../../search/finder.js";
 import { has, type Arguments } from "../arguments.js";
 import { finderFor, hitLines } from "../finding.js";
 import { note, print, printJson } from "../terminal.js";

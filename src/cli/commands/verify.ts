@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { REPORT_FILE, type Verification } from "../../export/verify/verify.js";
 import { shownPath } from "../../model/paths.js";
-import { verifyAndRepair } from "../../operations/export/repair.js";
-import { realPath } from "../../tree/paths.js";
+import { verifyAndRepair } from "../../export/verify/repair.js";
+import { realPath } from "../../platform/paths.js";
 import { has, positiveNumber, refuseWithout, type Arguments } from "../arguments.js";
 import { note, print, printError, printJson, warn } from "../terminal.js";
 

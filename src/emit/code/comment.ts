@@ -1,4 +1,4 @@
-import type { Notes } from "../../schema/shape.js";
+import type { Notes } from "../../schema/types/type-node.js";
 
 export const LINE_BREAK = /\r\n|[\n\r\u0085\u2028\u2029]/;
 

@@ -1,7 +1,14 @@
 import type { Options } from "json-schema-to-typescript";
 import { generateType } from "json-schema-to-typescript/dist/src/generator.js";
 import type { AST, TInterfaceParam } from "json-schema-to-typescript/dist/src/types/AST.js";
-import { holds, type Definition, type Notes, type ObjectShape, type Property, type Shape } from "../../schema/shape.js";
+import {
+  holds,
+  type Definition,
+  type Notes,
+  type ObjectShape,
+  type Property,
+  type Shape,
+} from "../../schema/types/type-node.js";
 import { docComment } from "./comment.js";
 import { escapeInvisible } from "./literal.js";
 import type { NameOf } from "./type-plan.js";

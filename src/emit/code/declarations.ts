@@ -1,5 +1,5 @@
 import { messageOf, type Warn } from "../../model/errors.js";
-import { ANY_OBJECT, UNKNOWN, type Definition } from "../../schema/shape.js";
+import { ANY_OBJECT, UNKNOWN, type Definition } from "../../schema/types/type-node.js";
 import { docComment } from "./comment.js";
 import { draftDeclaration, restoreComments, type Draft } from "./declaration.js";
 import { formatStatements } from "./format.js";

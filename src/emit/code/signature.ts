@@ -1,6 +1,6 @@
 import { commandOf, type Server, type Tool } from "../../model/server.js";
-import type { ToolShapes } from "../../schema/normalise.js";
-import type { ObjectShape, Shape } from "../../schema/shape.js";
+import type { ToolShapes } from "../../schema/types/normalise.js";
+import type { ObjectShape, Shape } from "../../schema/types/type-node.js";
 import { propertyKey, stringLiteral } from "./literal.js";
 import { planTypes, type NameOf } from "./type-plan.js";
 

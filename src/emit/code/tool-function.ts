@@ -1,7 +1,7 @@
 import type { OutputOptions } from "../../model/output.js";
 import { routeOf, type Tool } from "../../model/server.js";
-import { admitsEmptyObject } from "../../schema/arguments.js";
-import type { ToolShapes } from "../../schema/normalise.js";
+import { admitsEmptyObject } from "../../schema/types/arguments.js";
+import type { ToolShapes } from "../../schema/types/normalise.js";
 import { docComment } from "./comment.js";
 import { PRINT_WIDTH } from "./format.js";
 import { stringLiteral } from "./literal.js";

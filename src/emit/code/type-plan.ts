@@ -3,9 +3,9 @@ import { compareText } from "../../model/json.js";
 import { foldCase, shortHash, typeName } from "../../model/names.js";
 import type { Server } from "../../model/server.js";
 import { tally } from "../../model/tally.js";
-import { normaliseServer, type ToolShapes } from "../../schema/normalise.js";
-import { fingerprint, type Definition } from "../../schema/shape.js";
-import { shareDefinitions, type Users } from "../../schema/share.js";
+import { normaliseServer, type ToolShapes } from "../../schema/types/normalise.js";
+import { fingerprint, type Definition } from "../../schema/types/type-node.js";
+import { shareDefinitions, type Users } from "../../schema/types/share.js";
 
 export type NameOf = (definition: Definition) => string;
 

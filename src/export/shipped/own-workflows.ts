@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { CallOptions, CallTool } from "../../runtime/call-options.js";
-import type { Channel, ChannelContext } from "../../runtime/channel.js";
-import { runWorkflow } from "../../runtime/workflow/run-workflow.js";
+import type { Transport, TransportContext } from "../../runtime/transports/transport.js";
+import { runWorkflow } from "../../runtime/transports/workflow/run-workflow.js";
 
 const running = new AsyncLocalStorage<CallTool>();
 
@@ -17,12 +17,12 @@ export async function call<T = unknown>(
   return (await own(server, tool, input, options)) as T;
 }
 
-/** A channel to workflows that are compiled in, by `server/name`. */
-export function workflowChannel(
+/** A transport to workflows that are compiled in, by `server/name`. */
+export function workflowTransport(
   functions: Record<string, (input: never) => unknown>,
-): (connection: unknown, context: ChannelContext) => Channel {
+): (connection: unknown, context: TransportContext) => Transport {
   return (_, context) => ({
-    call: (tool, input, options) =>
+    call: ({ tool, input, options }) =>
       runWorkflow(
         tool,
         (own) => running.run(own, () => functions[`${context.server}/${tool}`]?.(input as never)),

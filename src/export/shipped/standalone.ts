@@ -1,14 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs, parseEnv } from "node:util";
-import { readText } from "../../connect/disk.js";
+import { readText } from "../../platform/disk.js";
 import type { Connection } from "../../model/connection.js";
 import { messageOf } from "../../model/errors.js";
 import { variableName } from "../../model/names.js";
 import type { Server } from "../../model/server.js";
-import type { Channel, ChannelContext } from "../../runtime/channel.js";
-import { Gateway } from "../../runtime/gateway.js";
-import { Switchboard } from "../../runtime/switchboard.js";
+import type { Transport, TransportContext } from "../../runtime/transports/transport.js";
+import { Client } from "../../runtime/client.js";
+import { middlewareFor } from "../../runtime/middleware/chain.js";
+import { validate } from "../../runtime/middleware/validate.js";
 import { listenOnHttp } from "../../serve/listen-http.js";
 import { listenOnStdio } from "../../serve/listen-stdio.js";
 import { instructionsOf, servedTools } from "../../serve/tools/served-tools.js";
@@ -23,7 +24,7 @@ export interface Standalone {
   hidden: string[];
   compact: boolean;
   /** By kind of connection. */
-  channels: Record<string, (connection: never, context: ChannelContext) => Channel>;
+  transports: Record<string, (connection: never, context: TransportContext) => Transport>;
 }
 
 const FLAGS = {
@@ -42,15 +43,17 @@ export async function serveStandalone({
   servers,
   hidden,
   compact,
-  channels,
+  transports,
 }: Standalone): Promise<void> {
   const tool = (server: string, own: string): Server["tools"][number] | undefined =>
     servers.find((one) => one.name === server)?.tools.find((one) => one.name === own);
-  const connections = (): Map<string, Connection> =>
-    new Map(servers.map((server) => [server.name, connectionOf(server)]));
-  const open = (connection: Connection, context: ChannelContext): Channel =>
-    channels[connection.kind]?.(connection as never, context) as Channel;
-  const gateway = new Gateway(servers, () => new Switchboard(connections(), () => ({ dir: root, tool }), open));
+  const connections = new Map<string, Connection>();
+  const client = new Client({
+    connections,
+    findTree: () => ({ dir: root, tool }),
+    middleware: middlewareFor({ validate: validate(servers) }),
+    openTransport: (connection, context) => transports[connection.kind]?.(connection as never, context) as Transport,
+  });
   const shown = servers.map((server) => ({
     ...server,
     tools: server.tools.filter((one) => !hidden.includes(`${server.name}/${one.name}`)),
@@ -58,7 +61,7 @@ export async function serveStandalone({
   const service = {
     name,
     version,
-    tools: servedTools(shown, gateway, compact),
+    tools: servedTools(shown, client, compact),
     instructions: compact ? undefined : instructionsOf(shown),
   };
 
@@ -66,6 +69,7 @@ export async function serveStandalone({
   for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => stop.abort());
   try {
     loadEnvironment(join(root, ".env"));
+    for (const server of servers) connections.set(server.name, connectionOf(server));
     const { values } = parseArgs({ options: FLAGS });
     if (values.help) return console.log(USAGE);
     const token = { variable: "MCP_BEARER_TOKEN", value: process.env.MCP_BEARER_TOKEN };
@@ -81,7 +85,7 @@ export async function serveStandalone({
     console.error(`error: ${messageOf(error)}`);
     process.exitCode = 2;
   } finally {
-    await gateway.close();
+    await client.close();
   }
 }
 

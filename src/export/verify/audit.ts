@@ -1,12 +1,12 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
-import { inheritedSecrets } from "../../connect/endpoint-secrets.js";
-import { redact } from "../../connect/redact.js";
-import { isSecretName, looksRandom } from "../../connect/secret-shapes.js";
-import { textIfThere } from "../../tree/drift.js";
-import { fileDigest } from "../build-project.js";
-import type { Manifest } from "../plan.js";
+import { inheritedSecrets } from "../../secrets/values.js";
+import { redact } from "../../secrets/redact.js";
+import { isSecretName, looksRandom } from "../../secrets/detect.js";
+import { textIfThere } from "../../project/tree/drift.js";
+import { fileDigest } from "../files/build-export.js";
+import type { Manifest } from "../manifest.js";
 
 const WELL_KNOWN_SECRET =
   /-----BEGIN [A-Z ]*PRIVATE KEY|\b(?:gh[pousr]_\w{20}|github_pat_\w{20}|glpat-[\w-]{20}|sk-[\w-]{20}|[sr]k_live_\w{12}|xox[abprs]-[\w-]{10}|AKIA[A-Z\d]{16}|AIza[\w-]{30}|eyJ[\w-]{10,}\.[\w-]{10,}\.|Bearer [\w.~+/=-]{20})/;
@@ -14,6 +14,7 @@ const ASSIGNMENT = /([\w-]{1,60})["']?\s?[:=]\s?["'`]([^\s"'`]{12,200})["'`]/g;
 const BARE_ASSIGNMENT = /^(?:export )?([A-Z]\w*)=["']?([^\s"']{12,})/;
 const TEXT_FILE = /\.([cm]?[jt]s|json|ya?ml|toml|md|txt|sh|pem)$|^\.(env\..*|npmrc)$/;
 const NOT_AUDITED = /^(node_modules|dist|\.git|package-lock\.json|VERIFICATION_REPORT\.md)$/;
+const VALIDATORS = ["lib/runtime/middleware/validate.ts", "lib/runtime/gateway.ts"];
 const OWN_REQUEST =
   /\b(?:fetch|new URL|new WebSocket|https?\.(?:request|get))\((?!.*import\.meta\.url)|from ["'](?:node:)?(?:https?|http2|net|axios|got|undici)["']/;
 
@@ -68,7 +69,11 @@ export function audit(dir: string, manifest: Manifest): string[] {
       /serveStandalone\(/,
       "the tools are not served through the code that validates their input.",
     ),
-    ...lacking("lib/runtime/gateway.ts", /argumentCheck\(/, "input is not validated."),
+    ...lacking(
+      VALIDATORS.find((path) => path in manifest.files) ?? "lib",
+      /argumentCheck\(/,
+      "input is not validated.",
+    ),
     ...lacking(".gitignore", /^\/?\.env\*?$/m, ".env is not ignored."),
     ...manifest.tools.flatMap(({ file }) =>
       file.startsWith("src/tools/") ? lacking(file, /\binput:/, "the tool has no input schema.") : [],

@@ -1,16 +1,16 @@
 import { cpSync, existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
-import { redact } from "../../connect/redact.js";
+import { redact } from "../../secrets/redact.js";
 import { codeBlock } from "../../emit/catalog/markdown.js";
 import { messageOf, ProjectError } from "../../model/errors.js";
 import { shownPath } from "../../model/paths.js";
 import { counted } from "../../model/text.js";
-import { schemaDigest } from "../build-project.js";
+import { schemaDigest } from "../files/build-export.js";
 import { BUILD, INSTALL, npm } from "../npm.js";
-import { MAIN_SCRIPT, MANIFEST_FILE, type Manifest } from "../plan.js";
+import { MAIN_SCRIPT, MANIFEST_FILE, type Manifest } from "../manifest.js";
 import { startServer, type ServerUnderTest } from "../shipped/smoke.js";
-import { readManifest } from "../write-project.js";
+import { readManifest } from "../write-export.js";
 import { audit, secretsAround } from "./audit.js";
 
 export const REPORT_FILE = "VERIFICATION_REPORT.md";

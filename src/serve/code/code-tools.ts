@@ -2,13 +2,13 @@ import { messageOf, ProjectError } from "../../model/errors.js";
 import type { FoundTool, Server } from "../../model/server.js";
 import { shorten } from "../../model/text.js";
 import { summaryOf } from "../../model/tool-entry.js";
-import { findTool } from "../../select/find-tool.js";
+import { findTool } from "../../search/find-tool.js";
 import { overview, toolsAt } from "../browse.js";
 import { ownTool } from "../own-tool.js";
 import type { ServedTool } from "../service.js";
-import type { Toolbox } from "../toolbox.js";
-import { replyTo } from "./reply.js";
-import { callSignature, type ScriptRunner } from "./script-runner.js";
+import type { Toolbox } from "../../sandbox/toolbox.js";
+import { replyTo } from "../../sandbox/reply.js";
+import { callSignature, type ScriptRunner } from "../../sandbox/script-runner.js";
 
 export interface CodeMode {
   toolbox: Toolbox;

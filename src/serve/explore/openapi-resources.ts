@@ -4,7 +4,7 @@ import { ProjectError } from "../../model/errors.js";
 import { OPERATION_METHODS } from "../../model/http.js";
 import type { Json, JsonObject } from "../../model/json.js";
 import { oneLine, summarise } from "../../model/text.js";
-import { didYouMean } from "../../select/nearest.js";
+import { didYouMean } from "../../model/nearest.js";
 import type { Resources, ResourceText } from "../service.js";
 import { objectAt, pathUri } from "./merge-documents.js";
 

@@ -1,7 +1,7 @@
 import { unescape } from "node:querystring";
 import { ProjectError } from "../../model/errors.js";
 import type { Files } from "../../model/output.js";
-import { didYouMean } from "../../select/nearest.js";
+import { didYouMean } from "../../model/nearest.js";
 import type { Resources } from "../service.js";
 
 const ROOT = "tree:///";

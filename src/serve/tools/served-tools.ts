@@ -2,14 +2,14 @@ import { isJsonObject, type JsonObject } from "../../model/json.js";
 import { everyTool, type Server, type Tool } from "../../model/server.js";
 import { summaryOf } from "../../model/tool-entry.js";
 import type { ContentBlock, WholeResult } from "../../runtime/call-options.js";
-import type { Gateway } from "../../runtime/gateway.js";
+import type { Client } from "../../runtime/client.js";
 import { toolDefinition } from "../../schema/definition.js";
 import { compactSchema, plainInput } from "../../schema/for-hosts.js";
 import { textResult, type ServedTool } from "../service.js";
 import { hostNames } from "./host-names.js";
 
-/** Each tool under a name and a schema that hosts accept, passing its calls to the gateway. */
-export function servedTools(servers: readonly Server[], gateway: Pick<Gateway, "call">, compact = false): ServedTool[] {
+/** Each tool under a name and a schema that hosts accept, passing its calls to the client. */
+export function servedTools(servers: readonly Server[], client: Pick<Client, "call">, compact = false): ServedTool[] {
   const all = everyTool(servers);
   const names = hostNames(
     all.map(({ server, tool }) => ({ name: isNamedByRoute(tool) ? tool.function : tool.name, prefix: server.name })),
@@ -25,7 +25,10 @@ export function servedTools(servers: readonly Server[], gateway: Pick<Gateway, "
             ? given
             : Object.fromEntries(Object.entries(given).map(([key, value]) => [wireKeys.get(key) ?? key, value]));
         let whole: WholeResult | undefined;
-        const value = await gateway.call(server, tool, input, { ...context, onResult: (result) => (whole = result) });
+        const value = await client.call(server.name, tool.name, input, {
+          ...context,
+          onResult: (result) => (whole = result),
+        });
         return whole && tool.binding.kind === "mcp" ? whole : resultOf(value);
       },
     };

@@ -2,7 +2,7 @@ import { existsSync, openSync, readSync, closeSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import spawn from "cross-spawn";
-import { childEnvironment } from "../../connect/mcp/base-environment.js";
+import { childEnvironment } from "../../platform/child-environment.js";
 import { LIMITS } from "../../model/limits.js";
 import { printable } from "../../model/text.js";
 import type { Command } from "./workspace.js";

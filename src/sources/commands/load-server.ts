@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { REDACTED } from "../../connect/redact.js";
-import { maskArguments } from "../../connect/secrets.js";
+import { REDACTED } from "../../secrets/redact.js";
+import { maskArguments } from "../../secrets/mask.js";
 import type { SourceTool } from "../../model/server.js";
 import type { LoadLocated } from "../located-source.js";
 import { readWorkspace } from "./workspace.js";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { globSync } from "tinyglobby";
 import { parse as parseYaml } from "yaml";
-import { readText } from "../../connect/disk.js";
+import { readText } from "../../platform/disk.js";
 import { messageOf, ProjectError } from "../../model/errors.js";
 import { compareText, listOr, objectOr, type Json, type JsonObject } from "../../model/json.js";
 import { shownPath } from "../../model/paths.js";

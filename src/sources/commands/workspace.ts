@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
-import { parseJsonc } from "../../connect/config/config-text.js";
-import { readText } from "../../connect/disk.js";
+import { parseJsonc } from "../../platform/config-text.js";
+import { readText } from "../../platform/disk.js";
 import type { CommandBinding } from "../../model/connection.js";
 import { messageOf, ProjectError, type Warn } from "../../model/errors.js";
 import { compareText, objectOr, type Json, type JsonObject } from "../../model/json.js";

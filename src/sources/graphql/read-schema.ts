@@ -12,11 +12,11 @@ import {
   type GraphQLSchema,
   type IntrospectionQuery,
 } from "graphql";
-import { readText } from "../../connect/disk.js";
-import { readAtMost } from "../../connect/http-stream.js";
-import { seconds } from "../../connect/mcp/time-limits.js";
-import { redact } from "../../connect/redact.js";
-import { urlEndpoint } from "../../connect/url-endpoint.js";
+import { readText } from "../../platform/disk.js";
+import { readAtMost } from "../../platform/http-stream.js";
+import { seconds } from "../../platform/deadlines.js";
+import { redact } from "../../secrets/redact.js";
+import { urlEndpoint } from "../../runtime/endpoints/url-endpoint.js";
 import { messageOf, ProjectError, systemCodeOf } from "../../model/errors.js";
 import { isJsonObject } from "../../model/json.js";
 import { LIMITS, tooDeep, tooLarge } from "../../model/limits.js";

@@ -1,5 +1,5 @@
-import type { Session } from "../../connect/mcp/session-types.js";
-import { redactor } from "../../connect/redact.js";
+import type { Session } from "../../runtime/transports/mcp/session/session-types.js";
+import { redactor } from "../../secrets/redact.js";
 import type { McpConnection } from "../../model/connection.js";
 import { ProjectError, type Warn } from "../../model/errors.js";
 import { compareText } from "../../model/json.js";

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
-import { behindLinks } from "../../connect/disk.js";
+import { behindLinks } from "../../platform/disk.js";
 import { escapeRegExp } from "../../model/text.js";
 
 /** An absolute folder of this machine, and the text that stands for it. */

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import { parseCommand } from "../../connect/command-line.js";
-import { behindLinks } from "../../connect/disk.js";
-import type { Surroundings } from "../../connect/endpoint.js";
-import { maskTarget, textsOf, variableMask, type DirectTarget } from "../../connect/secrets.js";
-import { homeFolder } from "../../connect/variables.js";
+import { parseCommand } from "../../platform/command-line.js";
+import { behindLinks } from "../../platform/disk.js";
+import type { Surroundings } from "../../model/endpoint.js";
+import { maskTarget, textsOf, variableMask, type DirectTarget } from "../../secrets/mask.js";
+import { homeFolder } from "../../platform/variables.js";
 import { pathReplacer } from "./machine-paths.js";
 
 /** A typed target with this machine's folders as placeholders. It still holds its secrets. */

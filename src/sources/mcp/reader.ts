@@ -1,14 +1,14 @@
 import { dirname } from "node:path";
-import { isDisabled } from "../../connect/config/config-entry.js";
-import { readConfigFile } from "../../connect/config/config-file.js";
-import { allowsTool } from "../../connect/config/dialect.js";
-import { configPath } from "../../connect/config/host-files.js";
-import { servesItself } from "../../connect/config/own-entry.js";
-import type { Endpoint } from "../../connect/endpoint.js";
-import type { Session } from "../../connect/mcp/session-types.js";
-import { resolveEntry, resolveTarget } from "../../connect/resolve-target.js";
-import { labelOf, withoutSecrets, type DirectTarget } from "../../connect/secrets.js";
-import { homeFolder } from "../../connect/variables.js";
+import { isDisabled } from "../../hosts/config-entry.js";
+import { readConfigFile } from "../../hosts/config-file.js";
+import { allowsTool } from "../../hosts/dialect.js";
+import { configPath } from "../../hosts/host-files.js";
+import { servesItself } from "../../hosts/own-entry.js";
+import type { Endpoint } from "../../model/endpoint.js";
+import type { Session } from "../../runtime/transports/mcp/session/session-types.js";
+import { resolveEntry, resolveTarget } from "../../runtime/endpoints/resolve-target.js";
+import { labelOf, withoutSecrets, type DirectTarget } from "../../secrets/mask.js";
+import { homeFolder } from "../../platform/variables.js";
 import type { McpConnection, McpTarget } from "../../model/connection.js";
 import { ProjectError } from "../../model/errors.js";
 import { foldCase, folderName, shortHash } from "../../model/names.js";
@@ -112,7 +112,7 @@ interface Visit {
 async function visit(server: Visit, source: McpSource, context: SourceContext): Promise<LoadedServer> {
   const { endpoint, label, projectDir } = server;
   const { warn, connectTimeoutMs, maxMessageBytes, watcher } = context;
-  const { openWithHeadStart } = await import("../../connect/mcp/head-start.js");
+  const { openWithHeadStart } = await import("../../runtime/transports/mcp/session/head-start.js");
   const forceEra = source.era;
   const open = (): Promise<Session> =>
     openWithHeadStart(endpoint, {

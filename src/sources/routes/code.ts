@@ -1,6 +1,6 @@
 import { ts } from "ts-morph";
-import type { ModuleGraph } from "../../analysis/module-graph.js";
-import { isImportCall, isTransparent } from "../../analysis/tree-references.js";
+import type { ModuleGraph } from "../../typescript/module-graph.js";
+import { isImportCall, isTransparent } from "../../typescript/tree-references.js";
 import type { Json } from "../../model/json.js";
 import { assignedTo, assignmentIn, isReassignedText, memberOf } from "./syntax.js";
 

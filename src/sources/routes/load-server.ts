@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
 import { ts } from "ts-morph";
-import { lineOf, ModuleGraph } from "../../analysis/module-graph.js";
+import { lineOf, ModuleGraph } from "../../typescript/module-graph.js";
 import { ProjectError } from "../../model/errors.js";
 import type { HttpConnection } from "../../model/http.js";
 import type { JsonObject } from "../../model/json.js";
@@ -13,7 +13,7 @@ import { Code } from "./code.js";
 import { DeclaredSchemas } from "./declared-schemas.js";
 import { findRoutes, type FoundRoute } from "./find-routes.js";
 import { operationOf } from "./route-operation.js";
-import { DECLARED, handlerOf, READ, shapesOf, type RouteShapes } from "./route-shapes.js";
+import { DECLARED, handlerOf, READ, shapesOf, type RouteShapes } from "./route-schemas.js";
 
 const NOT_THE_APP = /(^|\/)(tests?|__tests__|dist|build|coverage)\/|\.(test|spec|d|min)\.[cm]?[jt]sx?$/;
 /** Its prefix may be missing. */

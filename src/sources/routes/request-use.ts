@@ -1,5 +1,5 @@
 import { ts } from "ts-morph";
-import { isTransparent } from "../../analysis/tree-references.js";
+import { isTransparent } from "../../typescript/tree-references.js";
 import { Code } from "./code.js";
 import { isFunction, walk } from "./syntax.js";
 

@@ -2,7 +2,7 @@ import { ts } from "ts-morph";
 import { objectOr, type JsonObject } from "../../model/json.js";
 import { Code } from "./code.js";
 import type { FoundRoute } from "./find-routes.js";
-import { handlerOf, type RouteShapes } from "./route-shapes.js";
+import { handlerOf, type RouteShapes } from "./route-schemas.js";
 
 const ANY_QUERY = {
   name: "query",

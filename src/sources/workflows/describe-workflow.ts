@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { ts } from "ts-morph";
-import { commentOf, isAbsent, schemaOfType } from "../../analysis/type-schema.js";
+import { commentOf, isAbsent, schemaOfType } from "../../typescript/type-schema.js";
 import { compareText, sortKeys, type JsonObject } from "../../model/json.js";
 import type { SourceTool } from "../../model/server.js";
 import { VOID_SCHEMA } from "../../schema/marks.js";

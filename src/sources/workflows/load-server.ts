@@ -1,10 +1,10 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { ts } from "ts-morph";
-import { faultsIn } from "../../analysis/check-script.js";
-import { isGenerated, openScriptProject } from "../../analysis/script-project.js";
-import { formatFault } from "../../analysis/type-faults.js";
-import { isFolder, readText } from "../../connect/disk.js";
+import { faultsIn } from "../../typescript/check-script.js";
+import { isGenerated, openScriptProject } from "../../typescript/script-project.js";
+import { formatFault } from "../../typescript/type-errors.js";
+import { isFolder, readText } from "../../platform/disk.js";
 import { ProjectError } from "../../model/errors.js";
 import { compareText } from "../../model/json.js";
 import { isInside, shownPath } from "../../model/paths.js";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { ts } from "ts-morph";
-import { isGenerated } from "../../analysis/script-project.js";
+import { isGenerated } from "../../typescript/script-project.js";
 import type { Server, Tool } from "../../model/server.js";
 
 export type ToolsByFile = ReadonlyMap<string, { server: Server; tool: Tool }>;

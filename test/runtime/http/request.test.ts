@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { jsonSafe } from "../../../src/runtime/http/json-safe.js";
-import { buildRequest } from "../../../src/runtime/http/request.js";
+import { jsonSafe } from "../../../src/runtime/transports/http/json-safe.js";
+import { buildRequest } from "../../../src/runtime/transports/http/request.js";
 
 const ORIGIN = "http://127.0.0.1";
 const build = (binding, input, url = ORIGIN) =>

@@ -1,6 +1,6 @@
-import type { Environment, HttpEndpoint } from "../../../connect/endpoint.js";
-import { redactor } from "../../../connect/redact.js";
-import { variablesIn } from "../../../connect/variables.js";
+import type { Environment, HttpEndpoint } from "../../../model/endpoint.js";
+import { redactor } from "../../../secrets/redact.js";
+import { variablesIn } from "../../../platform/variables.js";
 import { isJsonObject, objectOr, type Json } from "../../../model/json.js";
 import type { Server, SourceTool } from "../../../model/server.js";
 import type { ApiDocument } from "../document.js";

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join, posix, sep } from "node:path";
 import { unescape } from "node:querystring";
 import { pathToFileURL } from "node:url";
-import { isFolder } from "../../../connect/disk.js";
+import { isFolder } from "../../../platform/disk.js";
 import { ProjectError } from "../../../model/errors.js";
 import { compareText, objectOr } from "../../../model/json.js";
 import type { ApiDocument } from "../document.js";

@@ -1,8 +1,8 @@
 import { basename, parse, resolve } from "node:path";
-import { isFolder } from "../../../connect/disk.js";
-import type { HttpEndpoint } from "../../../connect/endpoint.js";
-import { redactor } from "../../../connect/redact.js";
-import { resolveTarget } from "../../../connect/resolve-target.js";
+import { isFolder } from "../../../platform/disk.js";
+import type { HttpEndpoint } from "../../../model/endpoint.js";
+import { redactor } from "../../../secrets/redact.js";
+import { resolveTarget } from "../../../runtime/endpoints/resolve-target.js";
 import { ProjectError, type Warn } from "../../../model/errors.js";
 import type { HttpConnection } from "../../../model/http.js";
 import { objectOr } from "../../../model/json.js";

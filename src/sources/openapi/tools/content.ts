@@ -2,7 +2,7 @@ import { bodyKind, type HttpBody, type ParameterStyle, type Serialisation } from
 import { compareText, objectOr, type Json, type JsonObject, type JsonSchema } from "../../../model/json.js";
 import { BLOB_SCHEMA, VOID_SCHEMA } from "../../../schema/marks.js";
 import { convertSchema, includedSchemas, type Conversion } from "../../../schema/openapi-dialect.js";
-import { convertMultipart } from "../../../schema/openapi-multipart.js";
+import { convertMultipart } from "./multipart.js";
 import type { ApiDocument } from "../document.js";
 import { follow, textOf } from "./operations.js";
 

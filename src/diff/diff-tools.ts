@@ -1,0 +1,106 @@
+import { isFolder, readText } from "../platform/disk.js";
+import type { Change } from "../model/change.js";
+import { ProjectError } from "../model/errors.js";
+import { parseLock, type Lock } from "../model/lock.js";
+import { shownPath } from "../model/paths.js";
+import { toolIds, type Server } from "../model/server.js";
+import type { Selection, Source } from "../model/source.js";
+import { changesBetween } from "../schema/compare/server-changes.js";
+import { assertSelects, filterServers } from "../search/filter.js";
+import { requireLock } from "../project/tree/read-lock.js";
+import { chooseForSources, chooseTools } from "../project/load/choose-tools.js";
+import { loadSources, type LoadContext, type LoadFailure } from "../project/load/load-sources.js";
+import { nameServer } from "../project/load/name-server.js";
+import { planNamed, planRepeat } from "../project/load/plan-sources.js";
+
+export interface DiffRequest {
+  /** Lock files or trees. With none, the tree is compared with its live sources; with one, that is compared with the tree. */
+  locks: string[];
+  /** Read in place of the recorded ones. */
+  sources: Source[];
+  /** Narrows both sides. */
+  selection: Omit<Selection, "usedBy">;
+  /** The folder of the code to annotate the changes with. */
+  usedBy?: string;
+}
+
+/** What changed. A server that could not be read is a failure, and gives no change. */
+export async function diffTools(
+  request: DiffRequest,
+  context: LoadContext,
+): Promise<{ changes: Change[]; failures: LoadFailure[] }> {
+  const { locks, sources, usedBy } = request;
+  if (locks.length === 2 && sources.length > 0)
+    throw new ProjectError("usage", "Two lock files leave no place for a source.", "Give one or the other.");
+  const [first, second] = locks.map(lockAt);
+  const old = first ?? requireLock(context.treeDir);
+  const { before, after, failures } =
+    locks.length === 0 || sources.length > 0
+      ? await readLive(old, sources, context)
+      : { before: old.servers, after: (second ?? requireLock(context.treeDir)).servers, failures: [] };
+  const selection = await chooseTools(before, request.selection, context);
+  if (failures.length === 0) assertSelects([...before, ...after], selection, context.warn);
+  // A tool that leaves the selection, as by losing its read-only hint, has changed and was not removed.
+  const kept = toolIds(filterServers([...before, ...after], selection));
+  const changes = changesBetween(filterServers(before, { chosen: kept }), filterServers(after, { chosen: kept }));
+  return { changes: usedBy === undefined ? changes : await withUses(changes, before, usedBy, context), failures };
+}
+
+function lockAt(path: string): Lock {
+  return isFolder(path) ? requireLock(path) : parseLock(readText(path, "lock file"), shownPath(path));
+}
+
+async function readLive(
+  lock: Lock,
+  sources: Source[],
+  context: LoadContext,
+): Promise<{ before: Server[]; after: Server[]; failures: LoadFailure[] }> {
+  const planned = sources.length > 0 ? planNamed(sources, {}, lock, context) : planRepeat(lock, {});
+  if (planned.length === 0)
+    throw new ProjectError("usage", "The lock file records no source.", "Give one, or compare two lock files.");
+  const read = await loadSources(planned, context);
+  const failures = read.flatMap((outcome) => outcome.failures);
+  const held = toolIds(lock.servers);
+  const named = read.map((outcome) => ({
+    ...outcome,
+    selection:
+      outcome.selection ??
+      lock.sources.find(({ servers }) => outcome.loaded.some(({ server }) => servers.includes(server.name)))?.selection,
+  }));
+  const after = (await chooseForSources(named, lock, { ...context, warn: () => {} })).flatMap(
+    ({ loaded, selection }) => {
+      const live = loaded.map(({ server }) => nameServer(server, lock));
+      const selected = toolIds(filterServers(live, selection));
+      const wanted = new Set([...held, ...selected]);
+      return live.map((server) => ({
+        ...server,
+        tools: server.tools.filter(({ name }) => wanted.has(`${server.name}/${name}`)),
+      }));
+    },
+  );
+  // Only a source that was read whole can show that a server is gone.
+  const complete = sources.length > 0 ? [] : lock.sources.filter((_, i) => read[i]?.failures.length === 0);
+  const wasRead = ({ name }: Server): boolean =>
+    after.some((server) => server.name === name) || complete.some(({ servers }) => servers.includes(name));
+  return { before: lock.servers.filter(wasRead), after, failures };
+}
+
+async function withUses(
+  changes: Change[],
+  servers: Server[],
+  codeDir: string,
+  { treeDir, warn }: LoadContext,
+): Promise<Change[]> {
+  const { findToolUses } = await import("../typescript/call-sites.js");
+  const { uses, unresolved } = findToolUses(codeDir, treeDir, servers);
+  const placeOf = ({ file, line }: { file: string; line: number }): string => `${shownPath(file)}:${line}`;
+  for (const use of unresolved)
+    warn(`${placeOf(use)}: ${use.reason}, so it counts as a use of every tool of ${use.server ?? "every server"}.`);
+  return changes.map((change) => {
+    const hits = [
+      ...uses.filter(({ server, tool }) => server === change.server && tool === (change.tool ?? tool)),
+      ...unresolved.filter(({ server = change.server }) => server === change.server),
+    ];
+    return { ...change, usedAt: [...new Set(hits.map(placeOf))] };
+  });
+}

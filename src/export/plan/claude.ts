@@ -1,0 +1,82 @@
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import type Anthropic from "@anthropic-ai/sdk";
+import { inheritedSecrets } from "../../secrets/values.js";
+import { redact } from "../../secrets/redact.js";
+import { messageOf } from "../../model/errors.js";
+import { isJsonObject, type JsonObject } from "../../model/json.js";
+import { argumentCheck } from "../../schema/validate/argument-check.js";
+import { digest, readCached, writeCached } from "../../platform/user-cache.js";
+
+const DEFAULT_MODEL = "claude-sonnet-5-6";
+const MOST_TOKENS = 16_000;
+
+export interface Request<Reply> {
+  system: string;
+  prompt: string;
+  /** Of the reply. */
+  schema: JsonObject;
+  /** Says what else is wrong with a reply that fits the schema. */
+  faultOf?(reply: Reply): Promise<string | undefined> | string | undefined;
+  /** Values to take out, beside the environment's. */
+  secrets: readonly string[];
+}
+
+/** A validated reply, after one correction at most. Throws why there is none. */
+export async function askClaude<Reply>({ system, prompt, schema, faultOf, secrets }: Request<Reply>): Promise<Reply> {
+  const { ANTHROPIC_API_KEY: key, ANTHROPIC_MODEL: model = DEFAULT_MODEL } = process.env;
+  if (!key) throw new Error("ANTHROPIC_API_KEY is not set");
+  const hide = (text: string): string =>
+    redact(text, [key, ...secrets, ...inheritedSecrets(process.env as Record<string, string>)]);
+  const check = argumentCheck(schema);
+  const judge = async (reply: unknown): Promise<string | undefined> => {
+    const checked = isJsonObject(reply) ? check(reply) : { faults: "It is not a JSON object." };
+    return "faults" in checked ? checked.faults : faultOf?.(Object.assign(reply as object, checked.input) as Reply);
+  };
+  const cacheKey = digest(["claude", model, system, hide(prompt), JSON.stringify(schema)]);
+  const cached = readCached(cacheKey);
+  if (cached !== undefined && (await judge(cached)) === undefined) return cached as Reply;
+
+  const client = new (await loadSdk())({ apiKey: key });
+  const messages: Anthropic.MessageParam[] = [{ role: "user", content: hide(prompt) }];
+  const instructions = `${system}\n\nAnswer with one JSON object and nothing else. Its JSON Schema: ${JSON.stringify(schema)}`;
+  for (let isRetry = false; ; isRetry = true) {
+    const { content } = await client.messages
+      .create({ model, max_tokens: MOST_TOKENS, system: instructions, messages })
+      .catch((error: unknown) => {
+        throw new Error(`the call to Claude failed: ${hide(messageOf(error))}`);
+      });
+    const text = content.map((block) => (block.type === "text" ? block.text : "")).join("");
+    const reply = objectIn(text);
+    const fault = await judge(reply);
+    if (fault === undefined) {
+      writeCached(cacheKey, reply);
+      return reply as Reply;
+    }
+    if (isRetry) throw new Error(`Claude's reply was not usable: ${hide(fault)}`);
+    messages.push(
+      { role: "assistant", content: text || "(nothing)" },
+      { role: "user", content: hide(`That cannot be used: ${fault}\nAnswer again, in full.`) },
+    );
+  }
+}
+
+function objectIn(text: string): unknown {
+  try {
+    return JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
+  } catch {
+    return undefined;
+  }
+}
+
+/** It is an optional peer, and under npx it is the user's project that has it. */
+async function loadSdk(): Promise<typeof Anthropic> {
+  for (const from of [import.meta.url, join(process.cwd(), "index.js")]) {
+    try {
+      return (createRequire(from)("@anthropic-ai/sdk") as { default: typeof Anthropic }).default;
+    } catch {
+      // The next place may have it.
+    }
+  }
+  throw new Error("@anthropic-ai/sdk is not installed");
+}

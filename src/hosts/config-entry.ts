@@ -1,0 +1,87 @@
+import type { HttpTransport } from "../model/connection.js";
+import { ProjectError } from "../model/errors.js";
+import { isJsonObject, type Json } from "../model/json.js";
+import type { DirectTarget } from "../secrets/mask.js";
+
+/** One server of a config, in no host's dialect. Its variables are not yet expanded. */
+export interface ConfigEntry {
+  /** Its `cwd` is relative to the project folder. */
+  target: DirectTarget;
+  transport?: HttpTransport;
+  envFile?: string;
+}
+
+/** By spelling, without case or punctuation. */
+const TRANSPORTS = new Map<string, "stdio" | HttpTransport>([
+  ["stdio", "stdio"],
+  ["http", "http"],
+  ["streamablehttp", "http"],
+  ["httpstream", "http"],
+  ["streamable", "http"],
+  ["sse", "sse"],
+]);
+
+/** A field in any letter case. Null counts as absent. */
+function field(entry: Json, name: string): Json | undefined {
+  if (!isJsonObject(entry)) return undefined;
+  const key = name in entry ? name : Object.keys(entry).find((other) => other.toLowerCase() === name.toLowerCase());
+  return key === undefined ? undefined : (entry[key] ?? undefined);
+}
+
+export function isDisabled(entry: Json): boolean {
+  const is = (name: string, want: string): boolean =>
+    JSON.stringify(field(entry, name))?.replaceAll('"', "").toLowerCase() === want;
+  return is("disabled", "true") || is("enabled", "false");
+}
+
+/** `subject` names the entry in messages, which quote none of its values. */
+export function parseEntry(entry: Json, subject: string): ConfigEntry {
+  const bad = (fault: string, mend: string): ProjectError =>
+    new ProjectError("bad-input", `The entry of ${subject} ${fault}.`, mend);
+  const scalar = (value: Json, name: string): string => {
+    if (typeof value === "object") throw bad(`has a value in "${name}" that is not a string`, "Write it as a string.");
+    return String(value);
+  };
+  const text = (name: string): string | undefined => {
+    const value = field(entry, name) ?? "";
+    if (typeof value !== "string") throw bad(`has a "${name}" that is not a string`, "Write it as one string.");
+    return value.trim() || undefined;
+  };
+  const list = (name: string): string[] => {
+    const value = field(entry, name) ?? [];
+    if (!Array.isArray(value)) throw bad(`has "${name}" that is not a list`, `Write "${name}": ["one", "two"].`);
+    return value.map((item) => scalar(item, name));
+  };
+  const map = (name: string): Record<string, string> => {
+    const value = field(entry, name) ?? {};
+    if (!isJsonObject(value)) throw bad(`has "${name}" that is not an object`, `Write "${name}": { "NAME": "value" }.`);
+    const present = Object.entries(value).filter(([, item]) => item !== null);
+    return Object.fromEntries(present.map(([key, item]) => [key, scalar(item, name)]));
+  };
+
+  const named = text("type") ?? text("transport");
+  const transport = TRANSPORTS.get(named?.toLowerCase().replace(/[^a-z]/g, "") ?? "");
+  if (named !== undefined && transport === undefined) {
+    throw bad(`has the unknown type ${JSON.stringify(named)}`, 'Use "stdio", "http" or "sse", or leave the type out.');
+  }
+  const command = text("command");
+  const url = text("url");
+  if (transport === undefined && command !== undefined && url !== undefined) {
+    throw bad('has both a "command" and a "url"', 'Remove one, or choose with "type".');
+  }
+  if (command !== undefined && (transport ?? "stdio") === "stdio") {
+    const target: DirectTarget = {
+      via: "stdio",
+      command,
+      args: list("args"),
+      cwd: text("cwd") ?? ".",
+      env: map("env"),
+    };
+    return { target, envFile: text("envFile") };
+  }
+  if (url !== undefined && transport !== "stdio") {
+    return { target: { via: "url", url, headers: map("headers") }, transport };
+  }
+  const missing = transport === undefined ? '"command" or "url"' : transport === "stdio" ? '"command"' : '"url"';
+  throw bad(`has no ${missing}`, 'A local server needs "command" and "args", and a remote one "url".');
+}

@@ -1,0 +1,138 @@
+import type { JsonObject } from "../model/json.js";
+
+/** A program that keeps MCP servers in a config file, and its dialect. */
+export interface Host {
+  id: string;
+  title: string;
+  /** Relative to the project folder. The first is the one to create. */
+  projectFiles: string[];
+  /** `other` is for each system that is not named. They may hold placeholders. */
+  userFiles: { other: string[]; darwin?: string[]; win32?: string[] };
+  /** The top-level key of its map of servers. */
+  serversKey: string;
+  /** How it writes a variable: `${NAME}`, also `$NAME`, `{env:NAME}`, or not at all. */
+  variables: "braces" | "bare" | "curly" | "none";
+  /** What a `url` with no type means. */
+  urlMeans?: "sse";
+  /** What a new entry holds beside its command. */
+  entry?: JsonObject;
+  /** The command and its arguments are one list. */
+  commandIsList?: boolean;
+  /** Opens a path in the project, where the host does not start servers there. */
+  projectPrefix?: string;
+  /** How an entry asks for variables that the host would hold back. */
+  forwards?: "env" | "env_vars";
+  /** It starts servers without the user's variables, and an entry cannot ask for them. */
+  lacksShellVariables?: boolean;
+}
+
+const HOME = "${userHome}";
+const XDG = "${XDG_CONFIG_HOME:-${userHome}/.config}";
+const APPDATA = "${APPDATA:-${userHome}/AppData/Roaming}";
+const applicationData = (path: string): Host["userFiles"] => ({
+  other: [`${XDG}/${path}`],
+  darwin: [`${HOME}/Library/Application Support/${path}`],
+  win32: [`${APPDATA}/${path}`],
+});
+
+/** In the order in which a project's config is looked for. */
+export const HOSTS: readonly Host[] = [
+  {
+    id: "claude-code",
+    title: "Claude Code",
+    projectFiles: [".mcp.json"],
+    userFiles: { other: ["${CLAUDE_CONFIG_DIR:-${userHome}}/.claude.json"] },
+    serversKey: "mcpServers",
+    variables: "braces",
+    entry: { type: "stdio" },
+  },
+  {
+    id: "cursor",
+    title: "Cursor",
+    projectFiles: [".cursor/mcp.json"],
+    userFiles: { other: [`${HOME}/.cursor/mcp.json`] },
+    serversKey: "mcpServers",
+    variables: "braces",
+    projectPrefix: "${workspaceFolder}/",
+  },
+  {
+    id: "vscode",
+    title: "VS Code",
+    projectFiles: [".vscode/mcp.json"],
+    userFiles: applicationData("Code/User/mcp.json"),
+    serversKey: "servers",
+    variables: "braces",
+    entry: { type: "stdio" },
+    projectPrefix: "${workspaceFolder}/",
+  },
+  {
+    id: "gemini",
+    title: "Gemini CLI",
+    projectFiles: [".gemini/settings.json"],
+    userFiles: { other: ["${GEMINI_CLI_HOME:-${userHome}}/.gemini/settings.json"] },
+    serversKey: "mcpServers",
+    variables: "bare",
+    urlMeans: "sse",
+    forwards: "env",
+  },
+  {
+    id: "codex",
+    title: "Codex",
+    projectFiles: [".codex/config.toml"],
+    userFiles: { other: ["${CODEX_HOME:-${userHome}/.codex}/config.toml"] },
+    serversKey: "mcp_servers",
+    variables: "none",
+    forwards: "env_vars",
+  },
+  {
+    id: "zed",
+    title: "Zed",
+    projectFiles: [".zed/settings.json"],
+    userFiles: {
+      other: [`${XDG}/zed/settings.json`],
+      darwin: [`${HOME}/.config/zed/settings.json`],
+      win32: [`${APPDATA}/Zed/settings.json`],
+    },
+    serversKey: "context_servers",
+    variables: "none",
+  },
+  {
+    id: "opencode",
+    title: "opencode",
+    projectFiles: ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"],
+    userFiles: { other: [`${XDG}/opencode/opencode.json`, `${XDG}/opencode/opencode.jsonc`] },
+    serversKey: "mcp",
+    variables: "curly",
+    entry: { type: "local" },
+    commandIsList: true,
+  },
+  {
+    id: "claude-desktop",
+    title: "Claude Desktop",
+    projectFiles: [],
+    userFiles: applicationData("Claude/claude_desktop_config.json"),
+    lacksShellVariables: true,
+    serversKey: "mcpServers",
+    variables: "none",
+  },
+  {
+    id: "windsurf",
+    title: "Windsurf",
+    projectFiles: [],
+    userFiles: { other: [`${HOME}/.codeium/windsurf/mcp_config.json`] },
+    serversKey: "mcpServers",
+    variables: "braces",
+  },
+];
+
+/** Each host's own names for the fields that all have, in lower case. */
+export const FIELD_ALIASES: Readonly<Record<string, string>> = {
+  serverurl: "url",
+  environment: "env",
+  http_headers: "headers",
+  enabled_tools: "includeTools",
+  includetools: "includeTools",
+  disabled_tools: "excludeTools",
+  disabledtools: "excludeTools",
+  excludetools: "excludeTools",
+};

@@ -1,0 +1,46 @@
+import { resolve } from "node:path";
+import { isJsonObject, objectOr, type Json } from "../model/json.js";
+import { behindLinks } from "../platform/disk.js";
+
+const OUR_PROGRAM = /(^|[\\/])mcp-project(@[^\\/]*|\.cmd|[\\/]dist[\\/]cli\.js)?$/;
+/** Many programs have this path, so it counts as ours only before the words that `register` writes. */
+const A_CHECKOUT = /(^|[\\/])dist[\\/]cli\.js$/;
+
+/** The words of an entry's command that follow our own program, where it runs our `serve`. */
+export function ownServeArguments(entry: Json | undefined): string[] | undefined {
+  const { command = "", args = [] } = objectOr(entry);
+  // A shell may be given the whole command as one argument.
+  const words = [command, args]
+    .flat()
+    .flatMap((word) =>
+      /\bmcp-project\S* /.test(String(word)) && / serve\b/.test(String(word))
+        ? String(word).split(/\s+/)
+        : String(word),
+    );
+  const rest = words.slice(
+    words.findIndex(
+      (word, i) =>
+        OUR_PROGRAM.test(word) || (A_CHECKOUT.test(word) && words[i + 1] === "serve" && words[i + 2] === "-o"),
+    ) + 1,
+  );
+  return rest.length < words.length && rest.includes("serve") ? rest : undefined;
+}
+
+/** Whether connecting to the entry would make the tree a source of itself. */
+export function servesItself(entry: Json, projectDir: string, treeDir: string, configFile: string): boolean {
+  const words = ownServeArguments(entry)?.flatMap((word) => (word.startsWith("--") ? word.split(/=(.*)/, 2) : word));
+  if (!words || !isJsonObject(entry)) return false;
+  const placed = (path: string): string => path.replaceAll("${workspaceFolder}", projectDir);
+
+  const pathAfter = (flag: RegExp, fallback: string): string =>
+    behindLinks(
+      resolve(
+        projectDir,
+        placed(String(entry.cwd ?? ".")),
+        placed(words.find((_, i) => flag.test(words[i - 1] ?? "")) ?? fallback),
+      ),
+    );
+  if (words.includes("--from") || pathAfter(/^--config$/, "") === behindLinks(configFile)) return true;
+  const hasOwnSource = words.some((word) => /^--(url|stdio|config|openapi|graphql|routes|commands)$/.test(word));
+  return !hasOwnSource && pathAfter(/^(-o|--out)$/, "servers") === treeDir;
+}

@@ -1,0 +1,40 @@
+import type { Environment } from "../model/endpoint.js";
+
+/** What launchers need to find, fetch and run a server. docs/connections.md lists the same names. */
+const INHERITED = [
+  // The user and the system
+  "HOME LANG LANGUAGE LC_.* LOGNAME PATH SHELL TEMP TERM TMP TMPDIR TZ USER XDG_.*",
+  "DYLD_LIBRARY_PATH LD_LIBRARY_PATH",
+  // The desktop, for servers that open a browser or a keyring
+  "DBUS_SESSION_BUS_ADDRESS DISPLAY SSH_AUTH_SOCK WAYLAND_DISPLAY WSL_DISTRO_NAME WSL_INTEROP XAUTHORITY",
+  // Windows
+  "APPDATA COMSPEC HOMEDRIVE HOMEPATH LOCALAPPDATA PATHEXT PROCESSOR_ARCHITECTURE PROGRAMDATA PROGRAMFILES.*",
+  "SYSTEMDRIVE SYSTEMROOT USERNAME USERPROFILE WINDIR",
+  // Proxies and certificates
+  "(ALL|HTTPS?|NO)_PROXY (CURL|REQUESTS)_CA_BUNDLE SSL_CERT_(DIR|FILE)",
+  "NODE_EXTRA_CA_CERTS NODE_USE_ENV_PROXY NODE_USE_SYSTEM_CA",
+  // Launchers. Not all of npm_config_: under npx it holds `package` and `call`, which would redirect a nested npx.
+  "NPM_CONFIG_(CACHE|CAFILE|GLOBALCONFIG|HTTPS_PROXY|NOPROXY|OFFLINE|PREFER_OFFLINE|PREFIX|PROXY|REGISTRY|STRICT_SSL|USERCONFIG)",
+  "(ASDF|COREPACK|FNM|MISE|NVM|PIP|PIPX|PYENV|UV|VOLTA)_.* BUN_INSTALL DENO_DIR PNPM_HOME",
+  "CARGO_HOME CONDA_PREFIX DOTNET_ROOT GOPATH GOPROXY GOROOT JAVA_HOME RUSTUP_HOME VIRTUAL_ENV",
+  "CONTAINER_HOST DOCKER_(CERT_PATH|CONFIG|CONTEXT|HOST|TLS_VERIFY)",
+];
+const INHERITED_NAME = new RegExp(`^(${INHERITED.join(" ").replaceAll(" ", "|")})$`, "i");
+const CREDENTIAL_NAME = /TOKEN|PASSWORD|SECRET|KEY$/i;
+
+/** A server sees the base and its own variables, and none of the credentials meant for other programs. */
+export function childEnvironment(
+  parent: Environment,
+  own: Record<string, string>,
+  platform: NodeJS.Platform = process.platform,
+): Record<string, string> {
+  // On Windows `Path` and `PATH` are one variable.
+  const fold = (name: string): string => (platform === "win32" ? name.toUpperCase() : name);
+  const overridden = new Set(Object.keys(own).map(fold));
+  const base: Record<string, string> = {};
+  for (const [name, value] of Object.entries(parent)) {
+    const inherited = INHERITED_NAME.test(name) && !CREDENTIAL_NAME.test(name) && !overridden.has(fold(name));
+    if (inherited && value !== undefined) base[name] = value;
+  }
+  return { ...base, ...own };
+}

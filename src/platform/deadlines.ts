@@ -1,0 +1,129 @@
+import { ProjectError } from "../model/errors.js";
+import { LIMITS } from "../model/limits.js";
+
+/** Node fires a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface Progress {
+  progress: number;
+  total?: number;
+  message?: string;
+}
+
+export interface CallLimits {
+  signal?: AbortSignal;
+  /** How long the server may be silent. A progress report starts it again. */
+  idleTimeoutMs?: number;
+  totalTimeoutMs?: number;
+  onProgress?: (progress: Progress) => void;
+}
+
+/** Request options that SDK v1 and v2 both take. The SDK's own time-out is put out of reach. */
+export interface RequestControls {
+  signal: AbortSignal;
+  timeout: number;
+  onprogress?: (progress: Progress) => void;
+}
+
+/**
+ * Runs one call under its idle and total limits and the caller's signal.
+ * The timers are also what keeps the process alive during the call, since no pipe or socket does.
+ */
+export async function withCallLimits<T>(
+  subject: string,
+  { signal, idleTimeoutMs, totalTimeoutMs, onProgress }: CallLimits,
+  call: (controls: RequestControls) => Promise<T>,
+): Promise<T> {
+  signal?.throwIfAborted();
+  const controller = new AbortController();
+  const expireAfter = (ms: number, fault: string, mend: string): NodeJS.Timeout =>
+    startTimer(ms, () =>
+      controller.abort(
+        new ProjectError("timeout", `${subject} ${fault} ${seconds(ms)}. It may have had its effect.`, mend),
+      ),
+    );
+
+  // Whoever sets a total limit does not expect a default to end the call sooner.
+  const idleMs = idleTimeoutMs ?? (totalTimeoutMs === undefined ? LIMITS.idleTimeoutMs : Infinity);
+  const idle = expireAfter(
+    idleMs,
+    "sent neither a result nor progress for",
+    `Allow more time with ${idleTimeoutMs === undefined ? "--timeout SECONDS or " : ""}the option idleTimeoutMs.`,
+  );
+  const total =
+    totalTimeoutMs === undefined
+      ? undefined
+      : expireAfter(
+          totalTimeoutMs,
+          "did not finish within",
+          "Allow more time with --timeout SECONDS or the option timeoutMs.",
+        );
+  const abort = (): void => controller.abort(signal?.reason);
+  signal?.addEventListener("abort", abort);
+
+  // Always given, because the SDK asks the server for progress only when someone listens.
+  const onprogress = (progress: Progress): void => {
+    idle.refresh();
+    try {
+      onProgress?.(progress);
+    } catch (error) {
+      controller.abort(error);
+    }
+  };
+  try {
+    return await call({ signal: controller.signal, timeout: LONGEST_TIMER_MS, onprogress });
+  } catch (error) {
+    throw controller.signal.aborted ? controller.signal.reason : error;
+  } finally {
+    clearTimeout(idle);
+    clearTimeout(total);
+    signal?.removeEventListener("abort", abort);
+  }
+}
+
+/** Runs `work` with a signal that aborts after `ms`, and then rejects with the error that `expired` gives. */
+export async function withDeadline<T>(
+  ms: number,
+  expired: () => Error,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const controller = new AbortController();
+  const timer = startTimer(ms, () => controller.abort(expired()));
+  try {
+    return await work(controller.signal);
+  } catch (error) {
+    throw controller.signal.aborted ? controller.signal.reason : error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Stops waiting for `work` once the signal aborts. The work itself goes on. */
+export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}
+
+/** Waits until `work` settles or `ms` have passed, and keeps the process alive meanwhile. Never rejects. */
+export function waitAtMost(ms: number, work: Promise<unknown>): Promise<void> {
+  return new Promise((resolve) => {
+    const finish = (): void => {
+      clearTimeout(timer);
+      resolve();
+    };
+    const timer = setTimeout(finish, ms);
+    work.then(finish, finish);
+  });
+}
+
+export function seconds(ms: number): string {
+  return `${ms / 1000} s`;
+}
+
+function startTimer(ms: number, expire: () => void): NodeJS.Timeout {
+  return setTimeout(expire, Math.min(ms, LONGEST_TIMER_MS));
+}

@@ -1,0 +1,129 @@
+import { compareText } from "../../model/json.js";
+import type { Lock, LockedSource } from "../../model/lock.js";
+import { foldCase, variableName } from "../../model/names.js";
+import { DEFAULT_OUTPUT, type OutputOptions } from "../../model/output.js";
+import type { Server } from "../../model/server.js";
+import type { Selection } from "../../model/source.js";
+import { assertSelects, filterServers, withUsedTools } from "../../search/filter.js";
+import { readerOf } from "../../sources/readers.js";
+import type { SourceContext } from "../../sources/source-reader.js";
+import { assertDistinctFolders, foldersIn, type SourceOutcome } from "../load/load-sources.js";
+import { nameServer } from "../load/name-server.js";
+import { isSameSource, tidy } from "../load/plan-sources.js";
+
+export interface Update {
+  outcomes: SourceOutcome[];
+  /** The sources came from the lock file, so whatever no flag overrides is repeated too. */
+  isRepeat: boolean;
+  /** As this run's flags give it. */
+  selection: Selection;
+  output: Partial<OutputOptions>;
+  /** Drops the recorded sources that this run does not name. */
+  prune: boolean;
+}
+
+export interface NextLock {
+  model: Omit<Lock, "files">;
+  /** Folders of recorded sources that this run did not name, and left as they were. */
+  untouched: string[];
+}
+
+/** What the tree holds after this run: the sources just read, over those that it held before. */
+export function nextLock(previous: Lock | undefined, update: Update, context: SourceContext): NextLock {
+  const recorded = previous?.sources ?? [];
+  const read = update.outcomes.map((outcome) => {
+    const fresh = outcome.loaded.map(({ server }) => nameServer(server, previous));
+    const replaced = recorded.filter((locked) => replaces(outcome, locked, context));
+    return { outcome, fresh, replaced, selected: filterServers(fresh, outcome.selection) };
+  });
+  const failures = update.outcomes.flatMap((outcome) => outcome.failures);
+  const isEmpty = read.every(({ selected }) => selected.length === 0);
+  // What a pattern was meant for may be on a server that could not be read, so then nothing is judged or dropped.
+  if (failures.length === 0) {
+    const selection = isEmpty ? (update.outcomes[0]?.selection ?? {}) : update.selection;
+    const skipped = update.outcomes.flatMap((outcome) => outcome.skipped);
+    assertSelects(
+      read.flatMap(({ fresh }) => fresh),
+      selection,
+      context.warn,
+      skipped,
+    );
+  }
+
+  const sources: LockedSource[] = [];
+  const servers: Server[] = [];
+  const keepServers = (folders: readonly (string | undefined)[]): void => {
+    servers.push(...(previous?.servers.filter(({ name }) => folders.includes(name)) ?? []));
+  };
+  const keep = (locked: LockedSource): void => {
+    sources.push(locked);
+    keepServers(locked.servers);
+  };
+  for (const { outcome, fresh, replaced, selected } of read) {
+    if (outcome.failures.length > 0 && (fresh.length === 0 || isEmpty)) {
+      replaced.forEach(keep);
+      continue;
+    }
+    warnOfTakeover(outcome, replaced, context);
+    sources.push(record(outcome, failures.length === 0, context));
+    servers.push(...selected);
+    keepServers(outcome.failures.map(({ name }) => name));
+  }
+  const mayPrune = update.prune && failures.every(({ name }) => name !== undefined);
+  const others = mayPrune ? [] : recorded.filter((locked) => !read.some(({ replaced }) => replaced.includes(locked)));
+  others.forEach(keep);
+  assertDistinctFolders(
+    sources.flatMap((locked) => locked.servers),
+    "The tree has one from an earlier run. Choose another --folder, or add --prune to drop the earlier sources.",
+  );
+
+  warnOfSharedVariables(servers, context);
+  // A command that names every source describes the whole tree, so the same command always gives the same bytes.
+  const inherited = update.isRepeat || others.length > 0 ? previous?.options : undefined;
+  return {
+    model: {
+      options: { ...DEFAULT_OUTPUT, ...inherited, ...update.output },
+      sources: sources.sort((a, b) => compareText(a.servers[0] ?? "", b.servers[0] ?? "")),
+      servers: withUsedTools(
+        servers,
+        read.flatMap(({ fresh }) => fresh),
+      ).sort((a, b) => compareText(a.name, b.name)),
+    },
+    untouched: others.flatMap((locked) => locked.servers),
+  };
+}
+
+function record(outcome: SourceOutcome, sawEveryServer: boolean, context: SourceContext): LockedSource {
+  const { source, selection: given, ownFolder } = outcome;
+  // Code is read again on each run, and a choice made while a server was down is made again.
+  const isProvisional = given?.usedBy !== undefined || (outcome.isNewChoice && !sawEveryServer);
+  const selection = given && isProvisional ? tidy(given) : given;
+  const servers = foldersIn(outcome).sort(compareText);
+  const pinned = { ...source, folder: source.folder ?? ownFolder };
+  return { source: readerOf(source).record(pinned, servers[0] ?? "", context), selection, servers };
+}
+
+/** A source takes the place of one that it repeats, or whose every folder it now fills. */
+function replaces(outcome: SourceOutcome, locked: LockedSource, context: SourceContext): boolean {
+  const folders = new Set(foldersIn(outcome).map(foldCase));
+  if (locked.servers.length > 0 && locked.servers.every((name) => folders.has(foldCase(name)))) return true;
+  // One address under two folder names is two accounts.
+  return outcome.source.folder === locked.source.folder && isSameSource(outcome.source, locked.source, context);
+}
+
+/** Most often a new version of the same server, but two servers can also call themselves the same. */
+function warnOfTakeover({ source, ownFolder }: SourceOutcome, replaced: LockedSource[], context: SourceContext): void {
+  if (ownFolder === undefined || replaced.every((locked) => isSameSource(source, locked.source, context))) return;
+  context.warn(`This source takes the folder ${ownFolder} from an earlier one. To have both, give each a --folder.`);
+}
+
+/** `my-shop` and `my_shop` both read MY_SHOP_TOKEN, which would send one's credential to the other. */
+function warnOfSharedVariables(servers: readonly Server[], { warn }: SourceContext): void {
+  const owners = new Map<string, string>();
+  for (const { name } of servers.filter(({ variables }) => variables?.length)) {
+    const prefix = variableName(name);
+    const rival = owners.get(prefix);
+    if (rival) warn(`${rival} and ${name} both read the variables ${prefix}_…. Give one another --folder.`);
+    owners.set(prefix, name);
+  }
+}

@@ -1,0 +1,140 @@
+import pLimit from "p-limit";
+import { ProjectError } from "../../model/errors.js";
+import { LIMITS } from "../../model/limits.js";
+import { foldCase } from "../../model/names.js";
+import type { Selection, Source } from "../../model/source.js";
+import { rulesOut } from "../../search/filter.js";
+import { readerOf } from "../../sources/readers.js";
+import type { LoadedServer, PendingServer, SourceContext } from "../../sources/source-reader.js";
+import type { PlannedSource } from "./plan-sources.js";
+
+export interface LoadContext extends SourceContext {
+  onProgress?: (progress: LoadProgress) => void;
+  /** Keeps the line at which each tool is declared. */
+  withLines?: boolean;
+  onLoaded?: (loaded: LoadedServer, ms: number) => void;
+}
+
+export interface LoadProgress {
+  done: number;
+  total: number;
+  /** The labels of the servers being read. */
+  waitingFor: string[];
+}
+
+export interface LoadFailure {
+  /** The server's folder, where it is known. */
+  name: string | undefined;
+  label: string;
+  error: ProjectError;
+}
+
+export interface SourceOutcome extends PlannedSource {
+  loaded: LoadedServer[];
+  failures: LoadFailure[];
+  /** The servers that were not started, because nothing of theirs is wanted. */
+  skipped: string[];
+  /** The folder that the server named itself, where the source gave none. */
+  ownFolder: string | undefined;
+  /** The selection's tools were chosen in this run. */
+  isNewChoice?: boolean;
+}
+
+/**
+ * Reads every server of every source, a few at a time. A server that fails is reported and spares the others.
+ * Where `tool` is `server/tool`, no other server is started.
+ */
+export async function loadSources(
+  sources: readonly PlannedSource[],
+  context: LoadContext,
+  tool?: string,
+): Promise<SourceOutcome[]> {
+  const comesLast = ({ source }: PlannedSource): boolean => readerOf(source).usesOthers === true;
+  const others = async (): ReturnType<typeof import("./other-servers.js").otherServers> =>
+    (await import("./other-servers.js")).otherServers(await Promise.all(firstReads), context);
+  const listed = await Promise.all(sources.map(({ source }) => listServers(source, { ...context, others })));
+  const names = listed.flat().flatMap(({ name }) => name ?? []);
+  assertDistinctFolders(names);
+  const only = names.find((name) => tool?.startsWith(`${name}/`));
+  const isWanted = ({ name }: PendingServer, selection: Selection = {}): boolean =>
+    sources.some(comesLast) ||
+    (only === undefined ? name === undefined || !rulesOut(selection, name, names) : name === only);
+  const chosen = new Set(
+    sources.flatMap(({ selection }, i) => listed[i]?.filter((pending) => isWanted(pending, selection)) ?? []),
+  );
+
+  const active = new Set<PendingServer>();
+  let done = 0;
+  const report = (): void =>
+    context.onProgress?.({ done, total: chosen.size, waitingFor: [...active].map(({ name, label }) => name ?? label) });
+  const load = async (pending: PendingServer): Promise<LoadedServer | LoadFailure> => {
+    active.add(pending);
+    report();
+    try {
+      const start = performance.now();
+      const loaded = await pending.load();
+      context.onLoaded?.(loaded, performance.now() - start);
+      if (!context.withLines) for (const tool of loaded.server.tools) delete tool.line;
+      return loaded;
+    } catch (error) {
+      if (error instanceof ProjectError) return { name: pending.name, label: pending.label, error };
+      throw error;
+    } finally {
+      active.delete(pending);
+      done++;
+      report();
+    }
+  };
+
+  const limit = pLimit(LIMITS.serversAtOnce);
+  const reads = sources.map(async (planned, i): Promise<SourceOutcome> => {
+    const servers = listed[i] ?? [];
+    const results = await Promise.all(
+      servers
+        .filter((pending) => chosen.has(pending))
+        .map((pending) => (comesLast(planned) ? load(pending) : limit(load, pending))),
+    );
+    const loaded = results.filter((result) => "server" in result);
+    return {
+      ...planned,
+      loaded,
+      failures: results.filter((result) => "error" in result),
+      skipped: servers.flatMap((pending) => (chosen.has(pending) ? [] : (pending.name ?? []))),
+      ownFolder: servers[0]?.name === undefined ? loaded[0]?.server.name : undefined,
+    };
+  });
+  const firstReads = reads.filter((_, i) => !comesLast(sources[i] as PlannedSource));
+  const outcomes = await Promise.all(reads);
+  assertDistinctFolders(outcomes.flatMap(foldersIn));
+  return outcomes;
+}
+
+/** A source that is bad as a whole, such as a config that is gone, fails as one server would. */
+async function listServers(source: Source, context: LoadContext): Promise<PendingServer[]> {
+  try {
+    return await readerOf(source).servers(source, context);
+  } catch (error) {
+    return [{ name: source.folder, label: source.folder ?? source.kind, load: () => Promise.reject(error) }];
+  }
+}
+
+export function foldersIn({ loaded, failures }: SourceOutcome): string[] {
+  return [...loaded.map(({ server }) => server.name), ...failures.flatMap(({ name }) => name ?? [])];
+}
+
+export function assertDistinctFolders(
+  names: readonly string[],
+  mend = "Give each source a name of its own with --folder, or rename the config's entry.",
+): void {
+  const seen = new Set<string>();
+  for (const name of names) {
+    if (seen.has(foldCase(name))) {
+      throw new ProjectError("usage", `Two servers want the folder ${JSON.stringify(name)}.`, mend);
+    }
+    seen.add(foldCase(name));
+  }
+}
+
+export function secretsIn(outcomes: readonly SourceOutcome[]): Record<string, string> {
+  return Object.fromEntries(outcomes.flatMap(({ loaded }) => loaded.flatMap(({ secrets }) => Object.entries(secrets))));
+}

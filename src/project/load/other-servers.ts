@@ -1,0 +1,35 @@
+import { clientFile } from "../../emit/client-file.js";
+import { emitServerCode } from "../../emit/code/server-code.js";
+import { ProjectError } from "../../model/errors.js";
+import { DEFAULT_OUTPUT, type Files } from "../../model/output.js";
+import { isCallable, type Server } from "../../model/server.js";
+import { withShapes } from "../../schema/learn/apply.js";
+import type { SourceContext } from "../../sources/source-reader.js";
+import { readLock } from "../tree/read-lock.js";
+import { readShapes } from "../tree/shapes-file.js";
+import type { SourceOutcome } from "./load-sources.js";
+import { nameServer } from "./name-server.js";
+
+/** The servers just read and those that the tree already has, with their code in memory, so that a first run works too. */
+export async function otherServers(
+  outcomes: readonly SourceOutcome[],
+  { treeDir }: SourceContext,
+): Promise<{ servers: Server[]; files: Files }> {
+  const lock = readLock(treeDir);
+  const fresh = outcomes.flatMap(({ loaded }) => loaded.map(({ server }) => nameServer(server, lock)));
+  const kept =
+    lock?.servers.filter(
+      ({ name, tools }) => !fresh.some((one) => one.name === name) && !tools.some(({ uses }) => uses),
+    ) ?? [];
+  const lost = outcomes.flatMap(({ failures }) => failures).find(({ name }) => !kept.some((one) => one.name === name));
+  if (lost) throw new ProjectError(lost.error.code, `It needs ${lost.name ?? lost.label}, which could not be read.`);
+  return emitOthers(withShapes([...fresh, ...kept], readShapes(treeDir)));
+}
+
+export async function emitOthers(all: readonly Server[]): Promise<{ servers: Server[]; files: Files }> {
+  const servers = all.filter((server) => isCallable(server) && !server.tools.some(({ uses }) => uses));
+  const files: Files = new Map([["client.ts", await clientFile(servers, DEFAULT_OUTPUT)]]);
+  for (const server of servers)
+    for (const [path, text] of await emitServerCode(server, DEFAULT_OUTPUT, () => {})) files.set(path, text);
+  return { servers, files };
+}

@@ -1,0 +1,100 @@
+import { onlyDocumented } from "../../model/errors.js";
+import { compareText } from "../../model/json.js";
+import { isCallable, type Server } from "../../model/server.js";
+import type { Selection, Source } from "../../model/source.js";
+import { withShapes } from "../../schema/learn/apply.js";
+import { assertSelects, filterServers, isEmptySelection } from "../../search/filter.js";
+import { readLock, requireLock, requireSkimmedLock } from "../tree/read-lock.js";
+import { readShapes } from "../tree/shapes-file.js";
+import { chooseTools } from "./choose-tools.js";
+import type { LoadContext, LoadFailure } from "./load-sources.js";
+import { nameServer } from "./name-server.js";
+
+export interface ReadRequest {
+  /** With none, the tree is read, and no network is used. */
+  sources: Source[];
+  selection: Selection;
+  /** The one tool that is wanted, so that `server/tool` starts no other server. */
+  tool?: string;
+  /** That tool is only to be called, so the other tools and the shared definitions may be left unread. */
+  toCall?: boolean;
+  /** `all` must be complete, so even a server that the selection rules out is read. */
+  everyServer?: boolean;
+  /** Leaves out what is only documented. */
+  callable?: boolean;
+}
+
+export interface ReadServers {
+  servers: Server[];
+  /** Before selection. */
+  all: Server[];
+  failures: LoadFailure[];
+  /** Values for the variables that stand for the command line's literal secrets. */
+  secrets: Record<string, string>;
+}
+
+/** The selected tools, for every command that reads tools and writes no tree. */
+export async function readServers(request: ReadRequest, context: LoadContext): Promise<ReadServers> {
+  const { sources, selection } = request;
+  const {
+    all: declared,
+    skipped,
+    ...rest
+  } = sources.length === 0 ? readTree(request, context) : await readLive(request, context);
+  const wanted = request.callable ? declared.filter(isCallable) : declared;
+  if (wanted.length === 0 && declared.length > 0) throw onlyDocumented(declared.map(({ name }) => name).join(", "));
+  if (wanted.length < declared.length) context.warn("Commands are only documented, and so are left out.");
+  const all = request.toCall ? wanted : withShapes(wanted, readShapes(context.treeDir));
+  if (all.length === 0 && rest.failures.length > 0) return { all, servers: [], ...rest };
+  const chosen = await chooseTools(all, selection, context);
+  // What a pattern was meant for may be on a server that could not be read.
+  if (rest.failures.length === 0) assertSelects(all, chosen, context.warn, skipped);
+  return { all, servers: filterServers(all, chosen), ...rest };
+}
+
+type Unselected = Omit<ReadServers, "servers"> & { skipped?: string[] };
+
+function readTree({ selection, tool, toCall }: ReadRequest, { treeDir }: LoadContext): Unselected {
+  const quick = toCall && tool !== undefined && isEmptySelection(selection) ? skimFor(tool, treeDir) : undefined;
+  return { all: quick ?? requireLock(treeDir).servers, failures: [], secrets: {} };
+}
+
+async function readLive(
+  { sources, selection, tool, everyServer }: ReadRequest,
+  context: LoadContext,
+): Promise<Unselected> {
+  const { loadSources, secretsIn } = await import("./load-sources.js");
+  const outcomes = await loadSources(
+    sources.map((source) => ({ source, selection: everyServer ? {} : selection })),
+    context,
+    tool,
+  );
+  const lock = readLock(context.treeDir);
+  const all = outcomes.flatMap(({ loaded }) => loaded.map(({ server }) => nameServer(server, lock)));
+  // A workflow may call the servers that the tree already has.
+  const used = new Set(
+    all.flatMap(({ tools }) => tools.flatMap((tool) => tool.uses?.map((name) => name.split("/")[0]) ?? [])),
+  );
+  all.push(
+    ...(lock?.servers.filter(({ name }) => used.has(name) && !all.some((server) => server.name === name)) ?? []),
+  );
+  return {
+    all: all.sort((a, b) => compareText(a.name, b.name)),
+    failures: outcomes.flatMap((outcome) => outcome.failures),
+    skipped: outcomes.flatMap((outcome) => outcome.skipped),
+    secrets: secretsIn(outcomes),
+  };
+}
+
+/** Only the tools that the reference could mean. Nothing where there is none, since a suggestion needs them all. */
+function skimFor(reference: string, treeDir: string): Server[] | undefined {
+  const lock = requireSkimmedLock(treeDir);
+  const servers = lock.servers.map((server) => {
+    const names = reference.startsWith(`${server.name}/`)
+      ? [reference.slice(server.name.length + 1), reference]
+      : [reference];
+    return { ...server, tools: names.flatMap((name) => lock.toolsNamed(server.name, name)) };
+  });
+  const found = servers.flatMap(({ tools }) => tools);
+  return found.length > 0 && !found.some(({ uses }) => uses) ? servers : undefined;
+}

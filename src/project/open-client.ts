@@ -1,0 +1,79 @@
+import { openSync, writeSync } from "node:fs";
+import { messageOf, ProjectError, type Warn } from "../model/errors.js";
+import { skimWhole } from "../model/lock-skim.js";
+import type { Observation } from "../model/shapes.js";
+import { Client } from "../runtime/client.js";
+import { knownTree } from "../runtime/locate-tree.js";
+import { middlewareFor, type Policy } from "../runtime/middleware/chain.js";
+import { shapes } from "../runtime/middleware/shapes.js";
+import { openTransport } from "../runtime/transports/open-transport.js";
+import { mergeShapes } from "../schema/learn/observe.js";
+import { guardedTools } from "../search/guarded-tools.js";
+import type { SourceContext } from "../sources/source-reader.js";
+import type { ReadServers } from "./load/read-servers.js";
+
+export interface ClientOptions {
+  /** Checks each call's arguments before it is sent, as the routes that an agent drives do. */
+  validate?: boolean;
+  /** Globs of the tools that the user must allow, call by call. */
+  confirm?: string[];
+  /** The file to which each call is logged. */
+  audit?: string;
+  /** Collects the shapes of results that their tools do not declare. */
+  learn?: boolean;
+}
+
+export interface OpenClient {
+  client: Client;
+  /** Under `learn`, gives the shapes seen since it was last called, merged into one for each tool. */
+  takeObservations(): Observation[];
+}
+
+/** A client for servers that have been read. Their `secrets` fill the variables that replaced literal credentials. */
+export async function openClient(
+  { all, secrets }: Pick<ReadServers, "all" | "secrets">,
+  options: ClientOptions,
+  { treeDir, connectTimeoutMs, maxMessageBytes, warn }: SourceContext,
+): Promise<OpenClient> {
+  const seen = new Map<string, Observation>();
+  const learn = ({ server, tool, shape }: Observation): void => {
+    const id = `${server}/${tool}`;
+    seen.set(id, { server, tool, shape: mergeShapes(seen.get(id)?.shape ?? {}, shape) });
+  };
+  const client = new Client({
+    connections: new Map(all.map(({ name, connection }) => [name, connection])),
+    findTree: () => knownTree(treeDir, skimWhole(all)),
+    middleware: middlewareFor({
+      validate: options.validate ? (await import("../runtime/middleware/validate.js")).validate(all) : undefined,
+      confirm: guardedTools(all, options.confirm),
+      audit: options.audit === undefined ? undefined : auditTo(options.audit, warn),
+      shapes: shapes(options.learn ? learn : undefined),
+    }),
+    openTransport,
+  });
+  client.configure({ env: secrets, connectTimeoutMs, maxMessageBytes, onWarning: warn });
+  const takeObservations = (): Observation[] => {
+    const observations = [...seen.values()];
+    seen.clear();
+    return observations;
+  };
+  return { client, takeObservations };
+}
+
+function auditTo(path: string, warn: Warn): Policy["audit"] {
+  let file: number;
+  try {
+    file = openSync(path, "a", 0o600);
+  } catch (error) {
+    const fix = "Check its folder and permissions.";
+    throw new ProjectError("output", `Cannot open the audit log: ${messageOf(error)}`, fix);
+  }
+  return (entry) => {
+    try {
+      writeSync(file, `${JSON.stringify(entry)}\n`);
+    } catch (error) {
+      // The call has had its effect, so its result must still get through.
+      warn(`Cannot write the audit log: ${messageOf(error)}`);
+    }
+  };
+}

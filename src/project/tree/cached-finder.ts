@@ -1,0 +1,46 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { buildId } from "../../model/build.js";
+import { SHAPES_FILE } from "../../model/shapes.js";
+import type { Posting, ToolIndex } from "../../search/rank/tool-index.js";
+import { requireLockBytes } from "./read-lock.js";
+import { digest, readCachedLines, writeCachedLines } from "../../platform/user-cache.js";
+import { finderOf, type Finder, type SearchHit } from "../../search/finder.js";
+import { readVocabulary } from "./vocabulary-file.js";
+
+/** A smaller tree is indexed about as quickly as a cache is read. */
+const CACHED_FROM_TOOLS = 100;
+
+/** The first line of the cache. After it come a line per tool, then a line per term. */
+interface Head extends Omit<ToolIndex, "postings"> {
+  terms: string[];
+}
+
+/** Searches a whole tree. The index is cached by the content of what it was made from, so it is never stale. */
+export async function treeFinder(treeDir: string): Promise<Finder> {
+  const shapes = join(treeDir, SHAPES_FILE);
+  const key = digest(["finder", buildId, requireLockBytes(treeDir), existsSync(shapes) ? readFileSync(shapes) : ""]);
+  const vocabulary = await readVocabulary(treeDir);
+  const cached = readCachedLines(key);
+  if (cached) return { ...fromLines(cached), vocabulary };
+
+  const { readServers } = await import("../load/read-servers.js");
+  const { servers } = await readServers({ sources: [], selection: {} }, { treeDir, env: {}, warn: () => {} });
+  const finder = await finderOf(servers, vocabulary);
+  if (finder.index.tools.length >= CACHED_FROM_TOOLS) writeCachedLines(key, toLines(finder));
+  return finder;
+}
+
+function toLines({ index: { postings, ...rest }, hit }: Finder): string[] {
+  const head: Head = { ...rest, terms: [...postings.keys()] };
+  const hits = rest.tools.map((_, tool) => JSON.stringify(hit(tool)));
+  return [JSON.stringify(head), ...hits, ...[...postings.values()].map((posting) => JSON.stringify(posting()))];
+}
+
+function fromLines(lineAt: (line: number) => string): Omit<Finder, "vocabulary"> {
+  const { terms, ...rest } = JSON.parse(lineAt(0)) as Head;
+  const postings = new Map(
+    terms.map((term, i) => [term, () => JSON.parse(lineAt(1 + rest.tools.length + i)) as Posting]),
+  );
+  return { index: { ...rest, postings }, hit: (tool) => JSON.parse(lineAt(1 + tool)) as SearchHit };
+}

@@ -1,0 +1,77 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { systemCodeOf } from "../../model/errors.js";
+import type { Lock } from "../../model/lock.js";
+import { foldCase } from "../../model/names.js";
+import { GENERATED_MARK, type Files } from "../../model/output.js";
+import { assertPlainFolders, foldersOf, staysInside } from "../../platform/paths.js";
+
+/** How the folder differs from the files that it should hold. Paths are relative to the tree. */
+export interface Drift {
+  added: string[];
+  changed: string[];
+  removed: string[];
+  /** The user's own files that stand where ours would go. */
+  inTheWay: string[];
+}
+
+export const NO_DRIFT: Drift = { added: [], changed: [], removed: [], inTheWay: [] };
+
+const MARK_WITHIN = 200;
+
+/** A checkout on Windows, or an editor, may have added a BOM or CRLF. Neither is drift. */
+export function textIfThere(treeDir: string, path: string): string | undefined {
+  try {
+    return new TextDecoder().decode(readFileSync(join(treeDir, path))).replaceAll("\r\n", "\n");
+  } catch (error) {
+    if (systemCodeOf(error) === "ENOENT") return undefined;
+    throw error;
+  }
+}
+
+export function isMarked(text: string): boolean {
+  return text.slice(0, MARK_WITHIN).includes(GENERATED_MARK);
+}
+
+export function measureDrift(treeDir: string, files: Files, previous: Lock | undefined): Drift {
+  const listed = new Set(previous?.files.filter(staysInside));
+  const stale = [...listed].filter((path) => !files.has(path));
+  assertPlainFolders(treeDir, [...files.keys(), ...stale]);
+
+  const customMark = previous?.options.header?.trim().split("\n")[0];
+  const removed = stale.filter((path) => {
+    const text = textIfThere(treeDir, path);
+    return text !== undefined && (isMarked(text) || (customMark !== undefined && text.includes(customMark)));
+  });
+  // On a case-insensitive disk, the removal of `Notes/a.ts` takes `notes/a.ts` with it.
+  const removedFolded = new Set(removed.map(foldCase));
+
+  const drift: Drift = { added: [], changed: [], removed, inTheWay: [] };
+  for (const [path, wanted] of files) {
+    const found = textIfThere(treeDir, path);
+    if (found === undefined || (removedFolded.size > 0 && removedFolded.has(foldCase(path)))) drift.added.push(path);
+    else if (found !== wanted) (listed.has(path) || isMarked(found) ? drift.changed : drift.inTheWay).push(path);
+  }
+  return drift;
+}
+
+export function hasDrift({ added, changed, removed, inTheWay }: Drift): boolean {
+  return added.length + changed.length + removed.length + inTheWay.length > 0;
+}
+
+/** Marked files in the tree's folders that it no longer has. A user's copy of one looks the same, so they stay. */
+export function strayFiles(treeDir: string, files: Files): string[] {
+  return foldersOf(files.keys())
+    .filter((folder) => existsSync(join(treeDir, folder)))
+    .flatMap((folder) =>
+      readdirSync(join(treeDir, folder), { withFileTypes: true }).flatMap((entry) =>
+        entry.isFile() ? `${folder}/${entry.name}` : [],
+      ),
+    )
+    .filter((path) => !files.has(path) && isMarked(textIfThere(treeDir, path) ?? ""));
+}
+
+export function joinDrift(a: Drift, b: Drift): Drift {
+  const both = (key: keyof Drift): string[] => [...a[key], ...b[key]];
+  return { added: both("added"), changed: both("changed"), removed: both("removed"), inTheWay: both("inTheWay") };
+}

@@ -1,0 +1,55 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf, ProjectError, systemCodeOf } from "../../model/errors.js";
+import { skimLock, type SkimmedLock } from "../../model/lock-skim.js";
+import { LOCK_FILE, parseLock, type Lock } from "../../model/lock.js";
+import { shownPath } from "../../model/paths.js";
+import { decodeText } from "../../model/text.js";
+
+/** Nothing, where the folder holds no tree yet. */
+export function readLock(treeDir: string): Lock | undefined {
+  const bytes = readLockBytes(treeDir);
+  return bytes && parseLockBytes(treeDir, bytes);
+}
+
+export function requireLock(treeDir: string): Lock {
+  return parseLockBytes(treeDir, requireLockBytes(treeDir));
+}
+
+export function requireSkimmedLock(treeDir: string): SkimmedLock {
+  return skimLock(requireLockBytes(treeDir), shownPath(join(treeDir, LOCK_FILE)));
+}
+
+export function requireLockBytes(treeDir: string): Buffer {
+  const bytes = readLockBytes(treeDir);
+  if (bytes) return bytes;
+  const mend = "Generate one first, point -o at it, or give a source such as --url, --stdio or --config.";
+  throw new ProjectError("usage", `There is no tree at ${shownPath(treeDir)}: it has no ${LOCK_FILE}.`, mend);
+}
+
+function parseLockBytes(treeDir: string, bytes: Buffer): Lock {
+  const path = shownPath(join(treeDir, LOCK_FILE));
+  return parseLock(decodeText(bytes, path), path);
+}
+
+function readLockBytes(treeDir: string): Buffer | undefined {
+  const path = join(treeDir, LOCK_FILE);
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR"].includes(systemCodeOf(error) ?? "")) return undefined;
+    throw new ProjectError(
+      "bad-input",
+      `Cannot read ${shownPath(path)}: ${messageOf(error)}`,
+      "Check its permissions.",
+    );
+  }
+}
+
+/** Changes whenever the lock file is written, since each write moves a new file into place. */
+export function lockStamp(treeDir: string): string {
+  const path = join(treeDir, LOCK_FILE);
+  if (!existsSync(path)) return "";
+  const { ino, ctimeMs, size } = statSync(path);
+  return `${ino} ${ctimeMs} ${size}`;
+}

@@ -1,0 +1,33 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Warn } from "../model/errors.js";
+import { LEARNING_LOG, type Learner } from "../runtime/middleware/shapes.js";
+import { runScript, type RunOptions } from "./run-script.js";
+import { recordShapes } from "../project/learn/record-shapes.js";
+
+/** Runs a script, then records the shapes that it saw in each tree that it used, however it ended. */
+export async function learnFromScript(options: RunOptions, warn: Warn): Promise<{ code: number; learned: string[] }> {
+  const folder = mkdtempSync(join(tmpdir(), "mcp-project-"));
+  try {
+    const log = join(folder, "observations.jsonl");
+    writeFileSync(log, "");
+    const code = await runScript({ ...options, lenient: true, env: { ...options.env, [LEARNING_LOG]: log } });
+    // What follows the last line break is nothing, or a line that a kill cut short.
+    const lines = readFileSync(log, "utf8").split("\n").slice(0, -1);
+    const observations = lines.map((line) => JSON.parse(line) as Parameters<Learner>[0]);
+    const learned: string[] = [];
+    for (const treeDir of new Set(observations.map((observation) => observation.treeDir))) {
+      learned.push(
+        ...(await recordShapes(
+          treeDir,
+          observations.filter((observation) => observation.treeDir === treeDir),
+          warn,
+        )),
+      );
+    }
+    return { code, learned };
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,167 @@
+import { createPrivateKey } from "node:crypto";
+import {
+  auth,
+  ClientCredentialsProvider,
+  computeScopeUnion,
+  extractWWWAuthenticateParams,
+  OAuthError,
+  PrivateKeyJwtProvider,
+  refreshAuthorization,
+  type FetchLike,
+} from "@modelcontextprotocol/client";
+import { messageOf, ProjectError } from "../../model/errors.js";
+import { variableName } from "../../model/names.js";
+import { oneLine, shorten } from "../../model/text.js";
+import type { Environment, HttpEndpoint } from "../../model/endpoint.js";
+import { redact } from "../../secrets/redact.js";
+import { loginCommand } from "./login-command.js";
+import { LoginStore, renewalTime, timedFetch } from "./login-store.js";
+
+type Challenge = ReturnType<typeof extractWWWAuthenticateParams>;
+
+interface Access {
+  token: string;
+  renewAt?: number | undefined;
+  scope?: string | undefined;
+}
+
+/** Adds the user's login, or a token for the environment's client credentials, and renews it. It never opens a browser. */
+export function authorizedFetch(send: FetchLike, endpoint: HttpEndpoint, name: string, env: Environment): FetchLike {
+  const store = new LoginStore(endpoint.url, env);
+  const stored = (): Access | undefined => {
+    const login = store.read();
+    return login && { token: login.tokens.access_token, renewAt: login.renewAt, scope: login.tokens.scope };
+  };
+  const isDue = (access: Access | undefined): boolean => (access?.renewAt ?? Infinity) <= Date.now();
+  const failure = (what: string, error: unknown, mend: string): ProjectError =>
+    new ProjectError(
+      "unauthorized",
+      `${name}: ${what}: ${shorten(oneLine(redact(messageOf(error), endpoint.secrets)), 300)}`,
+      mend,
+    );
+
+  const refresh = (spent: Access | undefined): Promise<Access | undefined> =>
+    store.locked(async () => {
+      const [login, latest] = [store.read(), stored()];
+      // Another process may have renewed it meanwhile.
+      if (latest?.token !== spent?.token && !isDue(latest)) return latest;
+      const refreshToken = login?.tokens.refresh_token;
+      if (!login || !refreshToken) return undefined;
+      endpoint.secrets.push(refreshToken, login.client.client_secret ?? "");
+      const { authorizationServerUrl, authorizationServerMetadata: metadata } = login.discovery;
+      const request = {
+        metadata,
+        clientInformation: login.client,
+        refreshToken,
+        resource: login.resource,
+        fetchFn: timedFetch,
+      };
+      const tokens = await refreshAuthorization(authorizationServerUrl, request).catch((error: unknown) => {
+        const isOver = error instanceof OAuthError && error.code !== "server_error";
+        if (isOver && error.code === "invalid_client") store.write({ ...login, isClientRefused: true });
+        throw failure(
+          "the login could not be renewed",
+          error,
+          isOver ? `Log in again: ${loginCommand(endpoint)}` : "Try again later. The login is kept.",
+        );
+      });
+      store.write({
+        ...login,
+        tokens: { ...tokens, scope: tokens.scope ?? login.tokens.scope },
+        renewAt: renewalTime(tokens),
+      });
+      return stored();
+    });
+
+  const prefix = variableName(name, "oauth");
+  const [clientId, clientSecret, privateKey, scope] = ["CLIENT_ID", "CLIENT_SECRET", "PRIVATE_KEY", "SCOPE"].map(
+    (suffix) => env[`${prefix}_${suffix}`] || undefined,
+  );
+  const fetchOwnToken = async (id: string, challenge: Challenge | undefined): Promise<Access | undefined> => {
+    endpoint.secrets.push(clientSecret ?? "");
+    const common = { clientId: id, scope, expectedIssuer: env[`${prefix}_ISSUER`] || undefined, logger: {} };
+    const provider = privateKey
+      ? new PrivateKeyJwtProvider({
+          ...common,
+          privateKey: asPkcs8(privateKey, `${prefix}_PRIVATE_KEY`),
+          algorithm: env[`${prefix}_ALGORITHM`] || "ES256",
+        })
+      : new ClientCredentialsProvider({ ...common, clientSecret: clientSecret ?? "" });
+    const request = {
+      serverUrl: endpoint.url,
+      resourceMetadataUrl: challenge?.resourceMetadataUrl,
+      scope: scope ?? challenge?.scope,
+      fetchFn: timedFetch,
+    };
+    await auth(Object.assign(provider, { sdkLogger: {} }), request).catch((error: unknown) => {
+      throw failure(
+        "the client credentials got no token",
+        error,
+        `Check ${prefix}_CLIENT_ID and its ${privateKey ? "key" : "secret"}${common.expectedIssuer ? `, and ${prefix}_ISSUER` : ""}.`,
+      );
+    });
+    const tokens = provider.tokens();
+    return tokens && { token: tokens.access_token, renewAt: renewalTime(tokens) };
+  };
+
+  let access = clientId ? undefined : stored();
+  let challenge: Challenge | undefined;
+  let renewal: Promise<void> | undefined;
+  const renew = async (spent: Access | undefined): Promise<void> => {
+    if (!clientId && (clientSecret ?? privateKey) && !stored())
+      throw new ProjectError(
+        "unauthorized",
+        `${name}: a client's secret or key is set, but not its id.`,
+        `Set ${prefix}_CLIENT_ID, or log in: ${loginCommand(endpoint)}`,
+      );
+    if (access !== spent || (!clientId && !stored())) return;
+    renewal ??= (clientId ? fetchOwnToken(clientId, challenge) : refresh(spent))
+      .then((next) => void (access = next ?? access))
+      .finally(() => (renewal = undefined));
+    await renewal;
+  };
+  const sendWith = (used: Access | undefined, url: string | URL, init?: RequestInit): Promise<Response> => {
+    if (!used) return send(url, init);
+    if (!endpoint.secrets.includes(used.token)) endpoint.secrets.push(used.token);
+    const headers = new Headers(init?.headers);
+    headers.set("authorization", `Bearer ${used.token}`);
+    return send(url, { ...init, headers });
+  };
+
+  const { origin } = new URL(endpoint.url);
+  return async (url, init) => {
+    if (new URL(url).origin !== origin) return send(url, init);
+    // A process may end during its goodbye or its standing stream, and a refresh cut short would lose the login.
+    const mayRenew =
+      init?.method !== "DELETE" && (init?.method === "POST" || !new Headers(init?.headers).has("mcp-protocol-version"));
+    if (mayRenew && isDue(access)) await renew(access);
+    const used = access;
+    let response = await sendWith(used, url, init);
+    if (response.status === 401 && mayRenew) {
+      challenge = extractWWWAuthenticateParams(response);
+      await renew(used);
+      // A request that was refused has not run.
+      if (access !== used) response = await sendWith(access, url, init);
+    }
+    const { error, scope: needed } = response.status === 403 ? extractWWWAuthenticateParams(response) : {};
+    if (error !== "insufficient_scope" || !needed) return response;
+    const scopes = computeScopeUnion(access?.scope, needed)?.replace(/[^\w:./ +-]/g, "");
+    const mend = clientId
+      ? `Set ${prefix}_SCOPE to "${scopes}".`
+      : `Log in again: ${loginCommand(endpoint)} --scope "${scopes}"`;
+    throw new ProjectError("unauthorized", `${name}: the server wants more scope than the login has.`, mend);
+  };
+}
+
+/** The SDK signs only with this form, and `openssl ecparam` writes another. */
+function asPkcs8(pem: string, variable: string): string {
+  try {
+    return createPrivateKey(pem).export({ type: "pkcs8", format: "pem" }).toString();
+  } catch {
+    throw new ProjectError(
+      "bad-input",
+      `${variable} is not a private key in PEM.`,
+      "Set it to the text of an unencrypted key, and not to its path.",
+    );
+  }
+}

@@ -1,0 +1,109 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { OAuthDiscoveryState, OAuthTokens, StoredOAuthClientInformation } from "@modelcontextprotocol/client";
+import { ProjectError, systemCodeOf } from "../../model/errors.js";
+import { isJsonObject, objectOr } from "../../model/json.js";
+import type { Environment } from "../../model/endpoint.js";
+import { replaceFile } from "../../platform/replace-file.js";
+import { homeFolder } from "../../platform/variables.js";
+
+const LOGIN_VERSION = 1;
+/** Longer than any request made under the lock, so that only a dead process's lock gets this old. */
+const ABANDONED_AFTER_MS = 45_000;
+
+export interface Login {
+  /** The server's address without its query, which may hold a secret. */
+  url: string;
+  /** The issuer and its endpoints as they were at login. Tokens are never sent to any other. */
+  discovery: OAuthDiscoveryState;
+  client: StoredOAuthClientInformation;
+  /** The issuer no longer knows the client, so the next login registers anew. */
+  isClientRefused?: boolean;
+  redirectUrl: string;
+  resource?: string;
+  tokens: OAuthTokens;
+  /** In milliseconds since 1970, a little before the access token expires. */
+  renewAt?: number;
+}
+
+export function loginUrl(address: string): string {
+  const { origin, pathname } = new URL(address);
+  return origin + pathname.replace(/\/$/, "");
+}
+
+export function renewalTime({ expires_in: seconds }: OAuthTokens): number | undefined {
+  return seconds ? Date.now() + seconds * 1000 - Math.min(30_000, seconds * 100) : undefined;
+}
+
+/** One server's login: a file of its own, in the user's folder. */
+export class LoginStore {
+  readonly path: string;
+  readonly #url: string;
+
+  constructor(address: string, env: Environment) {
+    const base = env.XDG_CONFIG_HOME || env.APPDATA || join(homeFolder(env), ".config");
+    this.#url = loginUrl(address);
+    this.path = join(
+      env.MCP_PROJECT_HOME || join(base, "mcp-project"),
+      "logins",
+      `${createHash("sha256").update(this.#url).digest("hex").slice(0, 32)}.json`,
+    );
+  }
+
+  read(): Login | undefined {
+    if (!existsSync(this.path)) return undefined;
+    let stored: unknown;
+    try {
+      stored = JSON.parse(new TextDecoder().decode(readFileSync(this.path)));
+    } catch {
+      // The parser's message would quote a token.
+    }
+    const { loginVersion, ...login } = objectOr(stored);
+    if (typeof loginVersion === "number" && loginVersion > LOGIN_VERSION)
+      throw new ProjectError(
+        "bad-input",
+        `The login in ${this.path} was written by a newer mcp-project.`,
+        "Upgrade mcp-project.",
+      );
+    if (login.url === this.#url && [login.tokens, login.client, login.discovery].every(isJsonObject))
+      return login as unknown as Login;
+    throw new ProjectError("bad-input", `The login in ${this.path} is damaged.`, "Delete the file, and log in again.");
+  }
+
+  write(login: Login): void {
+    replaceFile(this.path, `${JSON.stringify({ loginVersion: LOGIN_VERSION, ...login }, undefined, 2)}\n`, 0o600);
+  }
+
+  remove(): void {
+    rmSync(this.path, { force: true });
+  }
+
+  /** Runs `work` while no other process changes this login. A refresh token is often good for one use alone. */
+  async locked<T>(work: () => T | Promise<T>): Promise<T> {
+    const lock = `${this.path}.lock`;
+    mkdirSync(dirname(lock), { recursive: true, mode: 0o700 });
+    for (;;) {
+      try {
+        mkdirSync(lock);
+        break;
+      } catch (error) {
+        if (systemCodeOf(error) !== "EEXIST") throw error;
+        const since = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+        if (Date.now() - since > ABANDONED_AFTER_MS) rmSync(lock, { recursive: true, force: true });
+        await sleep(10 + Math.random() * 40);
+      }
+    }
+    try {
+      return await work();
+    } finally {
+      rmSync(lock, { recursive: true, force: true });
+    }
+  }
+}
+
+/** For requests to an authorization server. */
+export function timedFetch(url: string | URL, init?: RequestInit): Promise<Response> {
+  return fetch(url, { ...init, signal: AbortSignal.timeout(20_000) });
+}

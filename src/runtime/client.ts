@@ -1,0 +1,125 @@
+import type { Connection } from "../model/connection.js";
+import { ProjectError, type Warn } from "../model/errors.js";
+import { isJsonObject } from "../model/json.js";
+import type { Tool } from "../model/server.js";
+import { printable } from "../model/text.js";
+import type { CallRequest, ClientSettings, RequestOptions } from "./call-options.js";
+import type { OpenTransport, Transport, TransportContext } from "./transports/transport.js";
+
+/**
+ * One behaviour at call time. It may change the request before it calls `next`, change or observe what `next` gives,
+ * or throw without calling `next`, in which case nothing is sent.
+ */
+export type Middleware = (
+  request: CallRequest,
+  next: (request: CallRequest) => Promise<unknown>,
+  client: Client,
+) => Promise<unknown>;
+
+/** What the client needs to know of a tree at call time. */
+export interface KnownTree {
+  /** The folder that relative paths in connections start from. */
+  dir: string;
+  /** Finds a tool by its wire name, or else by its function's name. */
+  tool(server: string, name: string): Tool | undefined;
+}
+
+export interface ClientParts {
+  connections: ReadonlyMap<string, Connection>;
+  /** Runs at the first call, so that importing a tree reads no file. */
+  findTree(): KnownTree;
+  /** The first in the list sees a request first and its result last. */
+  middleware: readonly Middleware[];
+  openTransport: OpenTransport;
+}
+
+/** Makes every call: a request passes each middleware in order, and then its server's transport. */
+export class Client {
+  readonly #parts: ClientParts;
+  readonly #transports = new Map<string, Transport>();
+  #tree: KnownTree | undefined;
+  #settings: ClientSettings = {};
+
+  constructor(parts: ClientParts) {
+    this.#parts = parts;
+  }
+
+  readonly warn: Warn = (message) => (this.#settings.onWarning ?? warnOnStderr)(message);
+
+  get tree(): KnownTree {
+    return (this.#tree ??= this.#parts.findTree());
+  }
+
+  async call(server: string, tool: string, input: unknown = {}, options: RequestOptions = {}): Promise<unknown> {
+    if (!isJsonObject(input)) {
+      const fix = "Pass its arguments by name: { name: value }.";
+      throw new ProjectError("usage", `${server}/${tool} takes one object.`, fix);
+    }
+    return this.#dispatch({ server, tool, input, options }, 0);
+  }
+
+  configure(settings: ClientSettings): void {
+    this.#settings = { ...this.#settings, ...settings };
+  }
+
+  /** Sends a server's later calls through this transport, in place of the one that its connection would give. */
+  useTransport(server: string, open: (context: TransportContext) => Transport): void {
+    this.#connectionOf(server);
+    void this.#transports.get(server)?.close();
+    this.#transports.set(server, open(this.#contextOf(server)));
+  }
+
+  /** Closes every connection. A later call connects again. */
+  async close(): Promise<void> {
+    await Promise.all([...this.#transports.values()].map((transport) => transport.close()));
+  }
+
+  #dispatch(request: CallRequest, position: number): Promise<unknown> {
+    const middleware = this.#parts.middleware[position];
+    return middleware ? middleware(request, (next) => this.#dispatch(next, position + 1), this) : this.#send(request);
+  }
+
+  async #send({ options, ...request }: CallRequest): Promise<unknown> {
+    options.signal?.throwIfAborted();
+    const { timeoutMs, idleTimeoutMs, strict, onElicit } = this.#settings;
+    const transport = this.#transportOf(request.server, options.elicitModes);
+    return transport.call({ ...request, options: { timeoutMs, idleTimeoutMs, strict, onElicit, ...options } });
+  }
+
+  /**
+   * An MCP server is told, when it connects, which kinds of question it may ask. Callers that can answer different
+   * kinds therefore get separate transports.
+   */
+  #transportOf(server: string, elicitModes: RequestOptions["elicitModes"] = []): Transport {
+    const key = [server, ...elicitModes].join("/");
+    let transport = this.#transports.get(key);
+    if (!transport) {
+      const context = this.#contextOf(server, elicitModes.length > 0 ? { elicitModes } : {});
+      this.#transports.set(key, (transport = this.#parts.openTransport(this.#connectionOf(server), context)));
+    }
+    return transport;
+  }
+
+  #connectionOf(server: string): Connection {
+    const { connections } = this.#parts;
+    const connection = connections.get(server);
+    if (connection) return connection;
+    const fix = `It has: ${[...connections.keys()].join(", ")}.`;
+    throw new ProjectError("usage", `The tree has no server ${JSON.stringify(server)}.`, fix);
+  }
+
+  #contextOf(server: string, overrides: ClientSettings = {}): TransportContext {
+    return {
+      server,
+      describe: (tool, owner = server) => this.tree.tool(owner, tool),
+      call: (...args) => this.call(...args),
+      surroundings: () => ({ treeDir: this.tree.dir, env: { ...process.env, ...this.#settings.env } }),
+      settings: () => ({ ...this.#settings, ...overrides }),
+      warn: this.warn,
+    };
+  }
+}
+
+function warnOnStderr(message: string): void {
+  console.error(`mcp-project: ${printable(message)}`);
+}

@@ -1,0 +1,90 @@
+import { dirname, resolve } from "node:path";
+import { parseEnv } from "node:util";
+import type { ConfigTarget, StdioTarget, UrlTarget } from "../../model/connection.js";
+import { ProjectError } from "../../model/errors.js";
+import { isDisabled, parseEntry, type ConfigEntry } from "../../hosts/config-entry.js";
+import { readConfigFile, type ConfigFile } from "../../hosts/config-file.js";
+import { configPath } from "../../hosts/host-files.js";
+import { readText } from "../../platform/disk.js";
+import { inheritedSecrets, secretValues } from "../../secrets/values.js";
+import type { Endpoint, Environment, Surroundings } from "../../model/endpoint.js";
+import { labelOf } from "../../secrets/mask.js";
+import { expandMap, urlEndpoint } from "./url-endpoint.js";
+import { homeFolder, withVariables, type Scope } from "../../platform/variables.js";
+
+/** Reads a target's config, if it has one, and expands its variables. */
+export function resolveTarget(target: StdioTarget | UrlTarget | ConfigTarget, surroundings: Surroundings): Endpoint {
+  const { treeDir, env } = surroundings;
+  if (target.via === "config")
+    return resolveEntry(readConfigFile(configPath(target.path, surroundings), surroundings), target.entry, env);
+  const subject = `the server ${labelOf(target)}`;
+  if (target.via === "url") return urlEndpoint(target, { env, workspaceFolder: dirname(treeDir) }, subject);
+
+  const workspaceFolder = resolve(treeDir, target.cwd);
+  const endpoint = stdioEndpoint({ ...target, cwd: "." }, undefined, { env, workspaceFolder }, subject);
+  const inherited = definedValues(env);
+  // As after a shell's cd. The caller's folder must not show through.
+  if (inherited.PWD !== undefined) inherited.PWD = workspaceFolder;
+  const secrets = [...new Set([...endpoint.secrets, ...inheritedSecrets(inherited)])];
+  return { ...endpoint, env: { ...inherited, ...endpoint.env }, secrets };
+}
+
+/** One server of a config that has been read. */
+export function resolveEntry(config: ConfigFile, name: string, env: Environment): Endpoint {
+  const subject = `the server "${name}" in ${config.label}`;
+  const raw = config.entries.get(name);
+  if (raw === undefined || isDisabled(raw)) {
+    const reason =
+      raw === undefined ? `${config.label} has no server "${name}".` : `The entry of ${subject} is disabled.`;
+    throw new ProjectError("bad-input", reason, "Restore the entry, or generate the tree again.");
+  }
+  const { target, transport, envFile }: ConfigEntry = parseEntry(raw, subject);
+  const fromFiles: string[] = [];
+  const readFile = (path: string): string => {
+    const text = readText(
+      resolve(
+        config.folder,
+        path.replace(/^~(?=[\\/])/, () => homeFolder(env)),
+      ),
+      "file",
+    ).trim();
+    fromFiles.push(text);
+    return text;
+  };
+  const scope: Scope = { env, workspaceFolder: config.projectDir, inputDefaults: config.inputDefaults, readFile };
+  const endpoint =
+    target.via === "stdio"
+      ? stdioEndpoint(target, envFile, scope, subject)
+      : { ...urlEndpoint(target, scope, subject), ...(transport && { transport }) };
+  endpoint.secrets.push(...fromFiles);
+  return endpoint;
+}
+
+function stdioEndpoint(
+  target: StdioTarget,
+  envFile: string | undefined,
+  scope: Scope,
+  subject: string,
+): Extract<Endpoint, { type: "stdio" }> {
+  const fromHome = (path: string): string => path.replace(/^~(?=[\\/]|$)/, "${userHome}");
+  const { file, ...expanded } = withVariables(scope, subject, (expand) => ({
+    command: expand(fromHome(target.command), "command"),
+    args: target.args.map((arg, index) => expand(arg, `argument ${index + 1}`)),
+    cwd: resolve(scope.workspaceFolder, expand(fromHome(target.cwd), "cwd")),
+    env: expandMap(target.env, "variable", expand, subject),
+    file: envFile && resolve(scope.workspaceFolder, expand(fromHome(envFile), "envFile")),
+  }));
+  const env = { ...(file && definedValues(parseEnv(readText(file, "envFile")))), ...expanded.env };
+  const texts = [expanded.command, expanded.cwd, ...expanded.args, ...Object.entries(env).flat()];
+  // Node's own error for a NUL quotes the string.
+  if (expanded.command === "" || texts.some((text) => text.includes("\0"))) {
+    const fault = expanded.command === "" ? "is empty" : "holds a NUL character";
+    throw new ProjectError("bad-input", `The command of ${subject} ${fault}.`, "Check it and the variables it reads.");
+  }
+  const secrets = secretValues(target, { via: "stdio", ...expanded, env }, scope.env);
+  return { type: "stdio", ...expanded, env, label: labelOf(target), secrets };
+}
+
+function definedValues(env: object): Record<string, string> {
+  return Object.fromEntries(Object.entries(env).filter(([, value]) => typeof value === "string"));
+}

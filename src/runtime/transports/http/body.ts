@@ -1,0 +1,109 @@
+import { bodyKind, type HttpBody, type Serialisation } from "../../../model/http.js";
+import { fileOf } from "./json-safe.js";
+import { jsonText } from "./json-text.js";
+import { badArgument } from "./message.js";
+import { isPresent, isStructured, joinPair, mediaText, namedPairs, percentEncode, textOf, verbatim } from "./styles.js";
+
+export interface EncodedBody {
+  content: Blob;
+  /** Apart from the Blob, which would put its type in lower case. */
+  mediaType: string;
+}
+
+type Encoding = HttpBody["encoding"];
+
+const JSON_TYPE = "application/json";
+const BYTES_TYPE = "application/octet-stream";
+
+export function encodeBody(value: unknown, { mediaType, encoding }: HttpBody): EncodedBody | undefined {
+  const kind = bodyKind(mediaType);
+  if (kind === "json" ? value === undefined : !isPresent(value)) return undefined;
+  const text = (content: string, fallback: string): EncodedBody => ({
+    content: new Blob([content]),
+    mediaType: definite(mediaType) ?? fallback,
+  });
+  if (kind === "json") return text(jsonText(value), JSON_TYPE);
+  if (kind === "form") return text(formText(value, encoding), mediaType);
+  if (kind === "multipart") return multipart(value, mediaType, encoding);
+
+  const file = fileOf(value);
+  if (file) return { content: file, mediaType: definite(mediaType) ?? (file.type || BYTES_TYPE) };
+  if (!isStructured(value)) return text(textOf(value), kind === "text" ? "text/plain" : BYTES_TYPE);
+  if (mediaType.startsWith("*/*")) return text(jsonText(value), JSON_TYPE);
+  throw badArgument(
+    `The body is sent as ${mediaType}, and an object or array cannot be written as that.`,
+    'Pass a string, a Blob, a Uint8Array or { "base64": "…" }.',
+  );
+}
+
+/** A range such as `image/*`, or a list of types, says what is accepted and cannot label what is sent. */
+function definite(mediaType: string | undefined): string | undefined {
+  return mediaType && !/^[^;]*[*,]/.test(mediaType) ? mediaType : undefined;
+}
+
+function fieldsOf(value: unknown, encoding: Encoding = {}): [string, unknown, Serialisation][] {
+  if (!isStructured(value) || Array.isArray(value) || value instanceof Blob) {
+    throw badArgument("The body is a form, and what was passed has no fields.", "Pass an object: { name: value }.");
+  }
+  const fields = value instanceof URLSearchParams || value instanceof FormData ? [...value] : Object.entries(value);
+  return fields.map(([name, field]) => [name, field, (Object.hasOwn(encoding, name) && encoding[name]) || {}]);
+}
+
+function hasStyle({ style, explode, allowReserved }: Serialisation): boolean {
+  return (style ?? explode ?? allowReserved) !== undefined;
+}
+
+/** With no style, OpenAPI repeats the field for each item of an array, and writes an object as JSON. */
+export function formText(value: unknown, encoding?: Encoding): string {
+  if (typeof value === "string") return value;
+  const pairs = fieldsOf(value, encoding).flatMap(([name, field, how]) => {
+    if (hasStyle(how)) return namedPairs(name, field, { ...how, mediaType: undefined });
+    return itemsOf(field, how).map(
+      (item) => [percentEncode(name), percentEncode(fieldText(item, how))] as [string, string],
+    );
+  });
+  return pairs.map(joinPair).join("&");
+}
+
+/** An array that is declared as JSON is one JSON text. */
+function itemsOf(field: unknown, { mediaType = "" }: Serialisation): unknown[] {
+  const isList = Array.isArray(field) && (bodyKind(mediaType) !== "json" || field.some(fileOf));
+  return (isList ? field : [field]).filter(isPresent);
+}
+
+function fieldText(item: unknown, { mediaType = "" }: Serialisation): string {
+  return mediaText(item, mediaType) ?? "";
+}
+
+/** RFC 7578. FormData cannot give a part a media type without also making it a file. */
+function multipart(value: unknown, mediaType: string, encoding: Encoding): EncodedBody {
+  const boundary = crypto.randomUUID();
+  const chunks: (string | Blob)[] = [];
+  const addPart = (name: string, content: string | Blob, type?: string): void => {
+    const fileName = content instanceof File ? content.name : name;
+    const disposition = `form-data; name=${quoted(name)}${content instanceof Blob ? `; filename=${quoted(fileName)}` : ""}`;
+    const typeLine = type ? `Content-Type: ${type.replace(/[\r\n]/g, " ")}\r\n` : "";
+    chunks.push(`--${boundary}\r\nContent-Disposition: ${disposition}\r\n${typeLine}\r\n`, content, "\r\n");
+  };
+  for (const [name, field, how] of fieldsOf(value, encoding)) {
+    const items = itemsOf(field, how);
+    const files = items.map(fileOf);
+    if (hasStyle(how) && !files.some(Boolean)) {
+      for (const pair of namedPairs(name, field, { ...how, mediaType: undefined }, verbatim)) addPart(...pair);
+      continue;
+    }
+    const declared = definite(how.mediaType);
+    for (const [index, item] of items.entries()) {
+      const file = files[index];
+      if (file) addPart(name, file, file.type || declared || BYTES_TYPE);
+      else addPart(name, fieldText(item, how), declared ?? (isStructured(item) ? JSON_TYPE : undefined));
+    }
+  }
+  const essence = definite(mediaType)?.replace(/;\s*boundary=[^;]*/i, "") ?? "multipart/form-data";
+  return { content: new Blob([...chunks, `--${boundary}--\r\n`]), mediaType: `${essence}; boundary=${boundary}` };
+}
+
+/** Escaped as browsers do it. A backslash too, which many servers read as escaping the closing quote. */
+function quoted(name: string): string {
+  return `"${name.replace(/["\r\n\\]/g, percentEncode)}"`;
+}

@@ -1,0 +1,84 @@
+import type { Environment } from "../../../model/endpoint.js";
+import type { AuthScheme, HttpBinding, HttpConnection } from "../../../model/http.js";
+import { addCookie, setHeader, type HttpRequest } from "./message.js";
+
+export interface Need {
+  scheme: AuthScheme;
+  scopes: string[];
+}
+
+export interface CredentialChoice {
+  /** What the environment holds, and will be sent. */
+  chosen: Need[];
+  /** What to tell the user if the server refuses. */
+  advice: string;
+}
+
+export function valueOf(env: Environment, variable: string): string | undefined {
+  // A value read from a file often ends in a line break.
+  return env[variable]?.trim() || undefined;
+}
+
+/** The first alternative whose variables are all set, and each credential that the operation declares as a parameter. */
+export function chooseCredentials(
+  { security = [], credentials = {} }: Pick<HttpBinding, "security" | "credentials">,
+  auth: HttpConnection["auth"] = {},
+  env: Environment,
+): CredentialChoice {
+  const needOf = (name: string, scopes: string[] = []): Need[] => {
+    const scheme = Object.hasOwn(auth, name) ? auth[name] : undefined;
+    return scheme ? [{ scheme, scopes }] : [];
+  };
+  const isSet = ({ scheme }: Need): boolean => variablesOf(scheme, env).every((name) => valueOf(env, name));
+  const names = (needs: Need[]): string => needs.flatMap(({ scheme }) => variablesOf(scheme, env)).join(" and ");
+
+  const alternatives = security
+    .map((alternative) => Object.entries(alternative).flatMap(([name, scopes]) => needOf(name, scopes)))
+    .filter((needs) => needs.length > 0);
+  const met = alternatives.find((needs) => needs.every(isSet));
+  const declared = Object.keys(credentials).flatMap((name) => needOf(name));
+  const chosen = [...(met ?? []), ...declared.filter(isSet)];
+  const unset = declared.filter((need) => !isSet(need));
+
+  const advice = [
+    chosen.length > 0 && `Check the value and the rights of ${names(chosen)}.`,
+    !met &&
+      alternatives.length > 0 &&
+      `Set ${alternatives.map((needs) => needs.map(wanted).join(" and ")).join(", or ")}.`,
+    unset.length > 0 && `Set ${names(unset)}.`,
+  ].filter(Boolean);
+  const otherwise = "The API's description names no credential for this. Give one with --header when you generate.";
+  return { chosen, advice: advice.join(" ") || otherwise };
+}
+
+function variablesOf({ type, variable }: AuthScheme, env: Environment): string[] {
+  const isFetched = type === "client-credentials" && !valueOf(env, variable);
+  return isFetched ? [`${variable}_CLIENT_ID`, `${variable}_CLIENT_SECRET`] : [variable];
+}
+
+function wanted({ scheme: { type, variable } }: Need): string {
+  if (type === "basic") return `${variable} (user:password)`;
+  return type === "client-credentials"
+    ? `${variable} (or ${variable}_CLIENT_ID and ${variable}_CLIENT_SECRET)`
+    : variable;
+}
+
+/** Puts a credential on a request, and gives the texts to hide from messages. */
+export function addCredential(request: HttpRequest, scheme: AuthScheme, value: string): string[] {
+  if (scheme.type === "basic") {
+    const encoded = Buffer.from(value.includes(":") ? value : `${value}:`).toString("base64");
+    setHeader(request.headers, "Authorization", `Basic ${encoded}`);
+    // Some APIs take their key as the user's name, with no password.
+    return [value, encoded, value.slice(value.indexOf(":") + 1) || value.slice(0, -1)];
+  }
+  if (scheme.type !== "key") {
+    const prefix = `${(scheme.type === "token" ? scheme.prefix : undefined) ?? "Bearer"} `.trimStart();
+    const token = value.toLowerCase().startsWith(prefix.toLowerCase()) ? value.slice(prefix.length) : value;
+    setHeader(request.headers, "Authorization", prefix + token);
+    return [token];
+  }
+  if (scheme.in === "header") setHeader(request.headers, scheme.name, value);
+  else if (scheme.in === "cookie") addCookie(request.headers, [scheme.name, value]);
+  else request.queryKeys = [...(request.queryKeys ?? []), [scheme.name, value]];
+  return [value];
+}

@@ -1,0 +1,107 @@
+// OpenAPI's "Style Values", which follow RFC 6570: null, an empty list and an empty object count as absent.
+import { bodyKind, type Serialisation } from "../../../model/http.js";
+import { jsonText } from "./json-text.js";
+import type { Pair } from "./message.js";
+
+export type Encode = (text: string) => string;
+
+export const verbatim: Encode = (text) => text;
+
+/** Leaves only RFC 3986's unreserved characters. The round trip through bytes replaces lone surrogates. */
+export const percentEncode: Encode = (text) =>
+  encodeURIComponent(Buffer.from(text).toString()).replace(
+    /[!'()*]/g,
+    (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
+
+/** With `allowReserved`, reserved characters and escapes pass, but for those that would end the value. */
+const encodeInQuery: Encode = (text) => text.replace(/%(?![\da-f]{2})|[^\w.~:/?@!$'()*+,;=[\]%-]+/gi, percentEncode);
+const encodeInPath: Encode = (text) => text.replace(/%(?![\da-f]{2})|[^\w.~:@!$&'()*+,;=%-]+/gi, percentEncode);
+
+const DELIMITERS: Record<string, string> = { spaceDelimited: " ", pipeDelimited: "|", tabDelimited: "\t" };
+
+export function isPresent(value: unknown): boolean {
+  return value !== undefined && value !== null;
+}
+
+export function isStructured(value: unknown): value is object {
+  return typeof value === "object" && value !== null && !(value instanceof Date);
+}
+
+/** No style says how to write what is nested, so that is JSON. */
+export function textOf(value: unknown): string {
+  if (value instanceof Date) return value.toISOString();
+  return isStructured(value) ? jsonText(value) : String(value);
+}
+
+export function mediaText(value: unknown, mediaType: string): string | undefined {
+  if (value !== undefined && bodyKind(mediaType) === "json") return jsonText(value);
+  return isPresent(value) ? textOf(value) : undefined;
+}
+
+/** A value as encoded texts: an object gives `entries` too, and its `items` are then keys and values in turn. */
+function partsOf(value: unknown, { mediaType }: Serialisation, encode: Encode): { items: string[]; entries?: Pair[] } {
+  if (mediaType !== undefined) return partsOf(mediaText(value, mediaType), {}, encode);
+  if (Array.isArray(value) || !isStructured(value)) {
+    const items: unknown[] = Array.isArray(value) ? value : [value];
+    return { items: items.filter(isPresent).map((item) => encode(textOf(item))) };
+  }
+  const entries = Object.entries(value)
+    .filter(([, item]) => isPresent(item))
+    .map(([key, item]): Pair => [encode(key), encode(textOf(item))]);
+  return { items: entries.flat(), entries };
+}
+
+export function joinPair([name, value]: Pair): string {
+  return `${name}=${value}`;
+}
+
+/** The styles simple, label and matrix. */
+export function pathText(name: string, value: unknown, how: Serialisation): string | undefined {
+  const { items, entries } = partsOf(value, how, how.allowReserved ? encodeInPath : percentEncode);
+  if (items.length === 0) return undefined;
+  if (how.style === "matrix") {
+    const named = (item: string): Pair => [percentEncode(name), item];
+    const pairs = how.explode ? (entries ?? items.map(named)) : [named(items.join(","))];
+    return pairs.map(([key, item]) => (item === "" ? `;${key}` : `;${key}=${item}`)).join("");
+  }
+  const pieces = how.explode && entries ? entries.map(joinPair) : items;
+  return how.style === "label"
+    ? `.${pieces.join(how.explode ? "." : ",")}`
+    : pieces.join(delimiter(how, percentEncode));
+}
+
+/** The style simple, with no percent-encoding. */
+export function headerText(value: unknown, how: Serialisation): string | undefined {
+  const { items, entries } = partsOf(value, how, verbatim);
+  if (items.length === 0) return undefined;
+  return (how.explode && entries ? entries.map(joinPair) : items).join(delimiter(how, verbatim));
+}
+
+/** The styles of queries, forms and cookies. `encode` is for where percent-encoding has no place. */
+export function namedPairs(name: string, value: unknown, how: Serialisation, encode?: Encode): Pair[] {
+  const { style = "form", explode = style === "form" || style === "cookie" } = how;
+  const encodeName = encode ?? (style === "cookie" ? verbatim : percentEncode);
+  const encodeValue = how.allowReserved && encodeName === percentEncode ? encodeInQuery : encodeName;
+  if (style === "deepObject" && how.mediaType === undefined) {
+    return bracketed(name, value).map(([key, item]) => [encodeName(key), encodeValue(item)]);
+  }
+  const { items, entries } = partsOf(value, how, encodeValue);
+  if (items.length === 0) return [];
+  if (!explode) return [[encodeName(name), items.join(delimiter(how, encodeName))]];
+  // A key is data too, and a reserved = in it would shift the value.
+  return (
+    entries?.map(([key, item]) => [key.replaceAll("=", "%3D"), item]) ?? items.map((item) => [encodeName(name), item])
+  );
+}
+
+function delimiter({ style = "simple" }: Serialisation, encode: Encode): string {
+  const mark = DELIMITERS[style];
+  return mark === undefined ? "," : encode(mark);
+}
+
+/** OpenAPI defines one level. Deeper ones are written as Rails, PHP and qs read them: `a[b][0]=c`. */
+function bracketed(name: string, value: unknown): Pair[] {
+  if (!isStructured(value)) return isPresent(value) ? [[name, textOf(value)]] : [];
+  return Object.entries(value).flatMap(([key, item]) => bracketed(`${name}[${key}]`, item));
+}

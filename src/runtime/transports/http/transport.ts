@@ -1,0 +1,158 @@
+import type { Surroundings } from "../../../model/endpoint.js";
+import { messageCap } from "../mcp/session/framing.js";
+import { unlessAborted, withCallLimits } from "../../../platform/deadlines.js";
+import { redact, redactor } from "../../../secrets/redact.js";
+import { ProjectError } from "../../../model/errors.js";
+import type { HttpBinding, HttpConnection } from "../../../model/http.js";
+import type { JsonObject } from "../../../model/json.js";
+import { LIMITS } from "../../../model/limits.js";
+import { oneLine, shorten } from "../../../model/text.js";
+import type { CallOptions, CallRequest } from "../../call-options.js";
+import { bindingOf, type Transport, type TransportContext } from "../transport.js";
+import { ToolError } from "../../tool-error.js";
+import { AccessTokens } from "./access-tokens.js";
+import { addressFrom, baseAddress, type BaseAddress } from "./base-address.js";
+import { addCredential, chooseCredentials, valueOf, type Need } from "./credentials.js";
+import type { HttpRequest, HttpResponse } from "./message.js";
+import { buildRequest } from "./request.js";
+import { decodeBody, failureWords, isSuccess, type DecodedBody } from "./response.js";
+import { send, type SendOptions } from "./send.js";
+
+/** One call, ready to be sent. */
+interface Prepared {
+  /** Without the credentials of `needs`. */
+  request: HttpRequest;
+  needs: Need[];
+  advice: string;
+  base: BaseAddress;
+  surroundings: Surroundings;
+  /** Grows as credentials are added. */
+  secrets: string[];
+}
+
+export function open(connection: HttpConnection, context: TransportContext): Transport {
+  return new HttpTransport(connection, context);
+}
+
+/** Calls an HTTP API directly. Addresses and credentials are read afresh for each call. */
+export class HttpTransport implements Transport {
+  readonly #connection: HttpConnection;
+  readonly #context: TransportContext;
+  readonly #reportsFailure: ((body: unknown) => boolean) | undefined;
+  readonly #tokens = new AccessTokens();
+  readonly #warnedOf = new Set<string>();
+
+  /** `reportsFailure` tells a failure by its body, for a protocol that answers those with 200. */
+  constructor(connection: HttpConnection, context: TransportContext, reportsFailure?: (body: unknown) => boolean) {
+    this.#reportsFailure = reportsFailure;
+    this.#connection = connection;
+    this.#context = context;
+  }
+
+  async call({ tool, input, options }: CallRequest): Promise<unknown> {
+    const subject = `${this.#context.server}/${tool}`;
+    const binding = bindingOf(this.#context, tool, "http");
+    const { signal, timeoutMs = Infinity, idleTimeoutMs = Infinity } = options;
+    const deadline = performance.now() + timeoutMs;
+    const limits = { signal, totalTimeoutMs: options.timeoutMs, idleTimeoutMs: options.idleTimeoutMs };
+
+    const [response, prepared] = await withCallLimits(subject, limits, async (controls) => {
+      let call: Prepared | undefined;
+      try {
+        call = this.#prepare(binding, input);
+        const { connectTimeoutMs = LIMITS.connectTimeoutMs, maxMessageBytes } = this.#context.settings();
+        const answer = await this.#send(call, {
+          signal: controls.signal,
+          connectTimeoutMs,
+          maxBytes: messageCap(maxMessageBytes, call.surroundings.env),
+          onActivity: () => controls.onprogress?.({ progress: 0 }),
+          mayWait: (ms) => ms < Math.min(idleTimeoutMs, deadline - performance.now()),
+        });
+        return [answer, call] as const;
+      } catch (error) {
+        if (!(error instanceof ProjectError)) throw error;
+        throw new ProjectError(error.code, `${subject}: ${redact(error.reason, call?.secrets ?? [])}`, error.mend);
+      }
+    });
+    if (!isSuccess(response)) throw this.#failure(tool, response, prepared, options);
+    const decoded = decodeBody(response, binding.accept);
+    if (this.#reportsFailure?.(decoded.value)) throw this.#failure(tool, response, prepared, options);
+    return this.#valueOf(tool, response, decoded, options);
+  }
+
+  /** Idle connections belong to Node's pool, and keep no process alive. */
+  async close(): Promise<void> {}
+
+  #prepare(binding: HttpBinding, input: JsonObject): Prepared {
+    const surroundings = this.#context.surroundings();
+    const base = baseAddress(this.#context.server, this.#connection, binding.baseUrl, surroundings);
+    const request = buildRequest(binding, input, base);
+    request.queryKeys = [...new URL(base.url).searchParams].filter(([, value]) => base.secrets.includes(value));
+    const { chosen: needs, advice } = chooseCredentials(binding, this.#connection.auth, surroundings.env);
+    return { request, needs, advice, base, surroundings, secrets: [...base.secrets] };
+  }
+
+  async #send(call: Prepared, options: SendOptions, mayRenew = true): Promise<HttpResponse> {
+    const request = { ...call.request, headers: { ...call.request.headers } };
+    const fetched: string[] = [];
+    for (const need of call.needs) {
+      const given = valueOf(call.surroundings.env, need.scheme.variable);
+      const value = given ?? (await this.#tokenFor(need, call, options));
+      if (given === undefined) fetched.push(value);
+      call.secrets.push(...addCredential(request, need.scheme, value));
+    }
+    const response = await send(request, options);
+    if (response.status !== 401 || response.strayedTo || fetched.length === 0 || !mayRenew) return response;
+    // A token can be revoked before it expires.
+    for (const token of fetched) this.#tokens.forget(token);
+    return this.#send(call, options, false);
+  }
+
+  #tokenFor(
+    { scheme, scopes }: Need,
+    { base, surroundings, secrets }: Prepared,
+    options: SendOptions,
+  ): Promise<string> {
+    const { variable } = scheme;
+    const tokenUrl = addressFrom(base, "tokenUrl" in scheme ? scheme.tokenUrl : "", surroundings).url;
+    const clientId = valueOf(surroundings.env, `${variable}_CLIENT_ID`) ?? "";
+    const clientSecret = valueOf(surroundings.env, `${variable}_CLIENT_SECRET`) ?? "";
+    secrets.push(clientSecret);
+    const { connectTimeoutMs, maxBytes, signal } = options;
+    const grant = { tokenUrl, clientId, clientSecret, scopes, variable };
+    return unlessAborted(this.#tokens.get(grant, { connectTimeoutMs, maxBytes }), signal);
+  }
+
+  #valueOf(
+    tool: string,
+    response: HttpResponse,
+    { value: body, isMalformed }: DecodedBody,
+    options: CallOptions,
+  ): unknown {
+    const { server, warn } = this.#context;
+    const { status, headers } = response;
+    options.onResult?.({ content: [], status, headers, body });
+    if (!isMalformed) return body;
+    const words = "The response is labelled as JSON and is not valid JSON.";
+    if (options.strict) throw new ToolError(words, { server, tool, status, body });
+    if (!this.#warnedOf.has(tool)) warn(`${server}/${tool}: ${words} It is returned as text.`);
+    this.#warnedOf.add(tool);
+    return body;
+  }
+
+  #failure(tool: string, response: HttpResponse, { secrets, advice }: Prepared, options: CallOptions): ToolError {
+    const { status, headers, strayedTo } = response;
+    // Servers quote the key that they refuse, and an uncaught error is printed with its body.
+    const hide = redactor(secrets);
+    const decoded = decodeBody(response, "application/json", hide);
+    const body = decoded.value;
+    options.onResult?.({ content: [], isError: true, status, headers, body });
+    const lines = [failureWords(response, decoded)];
+    if (status === 401 || status === 403) {
+      const strayed = `A redirect led to ${strayedTo}, where credentials do not follow. If the API is there, make it the base URL.`;
+      lines.push(strayedTo ? hide(strayed) : advice);
+    }
+    if (headers["retry-after"]) lines.push(`Retry-After: ${shorten(oneLine(hide(headers["retry-after"])), 40)}`);
+    return new ToolError(lines.join("\n"), { server: this.#context.server, tool, status, body });
+  }
+}

@@ -1,0 +1,122 @@
+import { STATUS_CODES } from "node:http";
+import { ProtocolError, SdkError, SdkHttpError, SseError } from "@modelcontextprotocol/client";
+import { messageOf, ProjectError, systemCodeOf } from "../../../../model/errors.js";
+import type { Json } from "../../../../model/json.js";
+import type { Endpoint } from "../../../../model/endpoint.js";
+import { loginCommand } from "../../../auth/login-command.js";
+import { redact, redactWithin } from "../../../../secrets/redact.js";
+import { parseMessage } from "./framing.js";
+import { RpcError } from "./session-types.js";
+
+const SHOWN_CHARACTERS = 400;
+
+export interface FaultContext {
+  /** What failed, as in "files: cannot connect to". The endpoint's label follows. */
+  opening: string;
+  code: "unreachable" | "call-failed";
+  endpoint: Endpoint;
+  output?: string;
+  mend?: string;
+}
+
+/** Says what went wrong and how to mend it. The original is not kept as `cause`, since it may quote a secret. */
+export function explain(error: unknown, { opening, code, endpoint, output = "", mend }: FaultContext): ProjectError {
+  const own = projectErrorIn(error);
+  if (own) return own;
+  const label = endpoint.type === "stdio" ? `\`${endpoint.label}\`` : endpoint.label;
+  const reason = `${opening} ${label}: ${describe(error, endpoint.secrets)}.${output}`;
+  const status = statusOf(error);
+  if (status === 401 && endpoint.type === "http") {
+    const header = endpoint.variables
+      ? `Check the value of ${endpoint.variables.join(" and ")}. A variable that stands for a whole header needs its scheme too, such as Bearer.`
+      : `Send a valid credential, with --header 'Authorization: Bearer \${TOKEN}' or "headers" in the config.`;
+    const isGiven = Object.keys(endpoint.headers).some((name) => /^authorization$/i.test(name));
+    return new ProjectError(
+      "unauthorized",
+      reason,
+      isGiven ? header : `Log in: ${loginCommand(endpoint)}\nIf the server has no OAuth: ${header}`,
+    );
+  }
+  if (status === 403)
+    return new ProjectError("unauthorized", reason, "Check that the credential has the rights and scopes for this.");
+  return new ProjectError(code, reason, mend ?? mendOf(error, endpoint));
+}
+
+/** The cause in a few words, on one line and with no secret. */
+export function describe(error: unknown, secrets: readonly string[]): string {
+  const root = rootOf(error);
+  const status = statusOf(root);
+  let text = messageOf(root) || (systemCodeOf(root) ?? "unknown error");
+  if (root instanceof ProtocolError) text = `the server answered "${root.message}" (error ${root.code})`;
+  else if (status !== undefined && status >= 400) {
+    const body = bodyOf(root);
+    const words = body.startsWith("<") ? "" : (rpcErrorIn(body)?.message ?? body);
+    text = `HTTP ${status} ${STATUS_CODES[status] ?? ""}${words && words !== STATUS_CODES[status] ? ` (${words})` : ""}`;
+  } else if (root instanceof SdkHttpError) text = `HTTP ${status}${redirectIn(root)}`;
+  const line = redact(text, secrets)
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .trim()
+    .replace(/\.$/, "");
+  return line.length > SHOWN_CHARACTERS ? `${line.slice(0, SHOWN_CHARACTERS)}…` : line;
+}
+
+export function statusOf(error: unknown): number | undefined {
+  if (error instanceof SdkHttpError) return error.status;
+  return error instanceof SseError ? error.code : undefined;
+}
+
+/** The specification says 404. Servers built on the SDK's examples answer 400 and name the session. */
+export function isExpiredSession(error: unknown): boolean {
+  const status = statusOf(error);
+  return status === 404 || (status === 400 && /session/i.test(bodyOf(error)));
+}
+
+/** Whether the server was reached and answered with a JSON-RPC error. */
+export function isRefusal(error: unknown): boolean {
+  return error instanceof ProtocolError || rpcErrorIn(bodyOf(error)) !== undefined;
+}
+
+export function asRpcError(error: unknown, secrets: readonly string[]): RpcError | undefined {
+  if (!(error instanceof ProtocolError)) return undefined;
+  return new RpcError(
+    error.code,
+    redact(error.message, secrets),
+    redactWithin(error.data as Json | undefined, secrets),
+  );
+}
+
+function mendOf(error: unknown, endpoint: Endpoint): string {
+  if (endpoint.type === "stdio")
+    return "Check that the command runs by itself, has the variables it needs, and speaks MCP on stdio.";
+  const status = statusOf(error) ?? 0;
+  if (status >= 300 && status < 400) return "If you trust that address with your headers, give it as the URL.";
+  if (status === 429 || status >= 500) return "Try again later, or look at the server's log.";
+  if (/CERT|SIGNATURE/.test(systemCodeOf(rootOf(error)) ?? "")) {
+    return "If the certificate comes from your own authority, name that authority's file in NODE_EXTRA_CA_CERTS.";
+  }
+  return "Check that the server is running, and that the URL is its MCP endpoint (often /mcp or /sse).";
+}
+
+/** The SDK wraps what went wrong during its version probe. */
+function rootOf(error: unknown): unknown {
+  return error instanceof SdkError && error.cause instanceof Error ? rootOf(error.cause) : error;
+}
+
+export function projectErrorIn(error: unknown): ProjectError | undefined {
+  const root = rootOf(error);
+  return root instanceof ProjectError ? root : undefined;
+}
+
+function bodyOf(error: unknown): string {
+  const text = error instanceof SdkHttpError ? error.data.text : undefined;
+  return typeof text === "string" ? text.trim() : "";
+}
+
+function redirectIn(error: SdkHttpError): string {
+  const target = /(?:Redirect to|try) (http\S+)/.exec(error.message)?.[1];
+  return target ? `, a redirect to ${target}, which is not followed` : "";
+}
+
+function rpcErrorIn(body: string): { message?: string } | undefined {
+  return parseMessage(body)?.error as { message?: string } | undefined;
+}

@@ -1,0 +1,84 @@
+import { constants } from "node:buffer";
+import { ProjectError } from "../../../../model/errors.js";
+import { isJsonObject, type JsonObject } from "../../../../model/json.js";
+import { LIMITS } from "../../../../model/limits.js";
+import { parseJson } from "../../../../model/parse-json.js";
+import type { Environment } from "../../../../model/endpoint.js";
+
+const LINE_FEED = 0x0a;
+
+/**
+ * Gives a function that takes chunks of bytes and reports whole lines, without their line feed, in linear time.
+ * A line longer than `maxBytes` is reported as soon as it passes them, and then skipped.
+ */
+export function lineSplitter(
+  maxBytes: number,
+  onLine: (line: string) => void,
+  onOverflow: () => void,
+): (chunk: Buffer) => void {
+  const decoder = new TextDecoder();
+  let parts: Buffer[] = [];
+  let size = 0;
+  return (chunk) => {
+    for (let start = 0; start < chunk.length;) {
+      const end = chunk.indexOf(LINE_FEED, start);
+      const part = chunk.subarray(start, end < 0 ? chunk.length : end);
+      const wasWithin = size <= maxBytes;
+      size += part.length;
+      if (size <= maxBytes) parts.push(part);
+      else if (wasWithin) {
+        parts = [];
+        onOverflow();
+      }
+      if (end < 0) return;
+      const line = size <= maxBytes ? decoder.decode(parts.length === 1 ? part : Buffer.concat(parts)) : undefined;
+      parts = [];
+      size = 0;
+      start = end + 1;
+      if (line !== undefined) onLine(line);
+    }
+  };
+}
+
+/** The JSON-RPC message in `text`, or undefined if it holds none. */
+export function parseMessage(text: string): JsonObject | undefined {
+  let message: unknown;
+  try {
+    message = JSON.parse(text);
+    // Only a call's result keeps long integers as strings. In a tool's schema, a `maximum` must stay a number.
+    if (hasStructuredContent(message) && mayHoldLongInteger(text)) message = parseJson(text);
+  } catch {
+    return undefined;
+  }
+  if (!isJsonObject(message) || message.jsonrpc !== "2.0") return undefined;
+  // The SDK drops a response with any further member, such as `"error": null`, and the call would hang.
+  const { jsonrpc, id = null, result = null, error } = message;
+  if (isJsonObject(error)) return id === null ? { jsonrpc, error } : { jsonrpc, id, error };
+  if (result !== null && !isJsonObject(result))
+    return { jsonrpc, id, error: { code: -32603, message: "The server's result is not an object." } };
+  return "result" in message ? { jsonrpc, id, result: result ?? {} } : message;
+}
+
+export function mayHoldLongInteger(text: string): boolean {
+  return /\d{16}/.test(text);
+}
+
+/** The option, else the variable, else the default; and never more than a string can hold. */
+export function messageCap(option: number | undefined, env: Environment): number {
+  const bytes = option ?? Number(env.MCP_PROJECT_MAX_MESSAGE_BYTES || LIMITS.messageBytes);
+  if (bytes >= 1) return Math.min(bytes, constants.MAX_STRING_LENGTH);
+  const setting = option === undefined ? "MCP_PROJECT_MAX_MESSAGE_BYTES" : "maxMessageBytes";
+  throw new ProjectError("usage", `${setting} is not a positive number.`, "Give a number of bytes, such as 200000000.");
+}
+
+export function messageTooLarge(name: string, maxBytes: number): ProjectError {
+  return new ProjectError(
+    "limit",
+    `${name}: the server sent a message larger than the limit of ${maxBytes} bytes.`,
+    "Ask for less, or raise the limit with --max-message-bytes or the variable MCP_PROJECT_MAX_MESSAGE_BYTES.",
+  );
+}
+
+function hasStructuredContent(message: unknown): boolean {
+  return isJsonObject(message) && isJsonObject(message.result) && "structuredContent" in message.result;
+}

@@ -1,0 +1,114 @@
+import { messageOf, ProjectError, type Warn } from "../../../../model/errors.js";
+import { objectOr, type Json, type JsonObject } from "../../../../model/json.js";
+import { LIMITS } from "../../../../model/limits.js";
+import { ANY_RESULT } from "./any-result.js";
+import { RpcError, type Session } from "./session-types.js";
+import {
+  LONGEST_TIMER_MS,
+  seconds,
+  withCallLimits,
+  withDeadline,
+  type RequestControls,
+} from "../../../../platform/deadlines.js";
+import { listEveryPage } from "./tool-pages.js";
+
+/** A connected `Client` of the MCP TypeScript SDK, v1 (`@modelcontextprotocol/sdk`) or v2 (`@modelcontextprotocol/client`). */
+export interface McpClient {
+  request(request: never, resultSchema: never, options?: never): Promise<unknown>;
+  callTool(params: never, options?: never): Promise<unknown>;
+  getServerCapabilities(): { tools?: unknown } | undefined;
+  getServerVersion(): { name?: string; title?: string } | undefined;
+  getInstructions(): string | undefined;
+  /** v2 only. */
+  getProtocolEra?(): string | undefined;
+  readonly transport?: unknown;
+}
+
+/** v1 gives its own "connection closed" a JSON-RPC code. */
+const V1_CONNECTION_CLOSED = -32000;
+
+/** A session over the user's client, which stays theirs to close. */
+export function sessionOf(client: McpClient, { name, warn }: { name: string; warn: Warn }): Session {
+  const era = client.getProtocolEra?.() === "modern" ? "modern" : "legacy";
+  const info = client.getServerVersion();
+  let closed = false;
+  let warnedOfRounding = false;
+
+  const request = async (method: string, params: object, controls: RequestControls): Promise<JsonObject> =>
+    objectOr(await client.request({ method, params } as never, ANY_RESULT as never, controls as never));
+  const fault = (code: "unreachable" | "call-failed", what: string, error: unknown): ProjectError =>
+    error instanceof ProjectError
+      ? error
+      : new ProjectError(code, `${what}: ${messageOf(error)}`, "Check that the client you handed in is connected.", {
+          cause: error,
+        });
+
+  return {
+    era,
+    transport: undefined,
+    serverInfo: { name: info?.name, title: info?.title },
+    instructions: client.getInstructions(),
+    get closed() {
+      return closed;
+    },
+    async listTools() {
+      const capabilities = client.getServerCapabilities();
+      if (capabilities && !capabilities.tools) return [];
+      const expired = (): Error => new Error(`no answer within ${seconds(LIMITS.connectTimeoutMs)}`);
+      try {
+        return await withDeadline(LIMITS.connectTimeoutMs, expired, (signal) =>
+          // v1 never takes its listener off a signal, so each page gets a signal of its own.
+          listEveryPage(
+            (params) => request("tools/list", params, { signal: AbortSignal.any([signal]), timeout: LONGEST_TIMER_MS }),
+            { name, warn },
+          ),
+        );
+      } catch (error) {
+        throw fault("unreachable", `${name}: cannot list the tools`, error);
+      }
+    },
+    callTool(tool, args, options = {}) {
+      const params = { name: tool, arguments: args };
+      const toolDefinition = { name: tool, inputSchema: options.inputSchema };
+      return withCallLimits(`${name}/${tool}`, options, async (controls) => {
+        let result: JsonObject;
+        try {
+          // Only `callTool` sends the Mcp-Param-* headers of the modern era.
+          result =
+            era === "modern"
+              ? objectOr(await client.callTool(params as never, { ...controls, toolDefinition } as never))
+              : await request("tools/call", params, controls);
+        } catch (error) {
+          throw answerIn(error, client) ?? fault("call-failed", `${name}/${tool}: no result`, error);
+        }
+        if (!warnedOfRounding && holdsRoundedInteger(result.structuredContent)) {
+          warnedOfRounding = true;
+          warn(
+            `${name}/${tool}: the result holds an integer too large for a double, which your client may have rounded.`,
+          );
+        }
+        return result;
+      });
+    },
+    async close() {
+      closed = true;
+    },
+  };
+}
+
+/** The server's JSON-RPC error, if that is what the client threw. */
+function answerIn(error: unknown, client: McpClient): RpcError | undefined {
+  if (!(error instanceof Error) || !("code" in error) || typeof error.code !== "number") return undefined;
+  // v1's HTTP errors have the status as their code, and no `data`.
+  if (!("data" in error) || (error.code === V1_CONNECTION_CLOSED && !client.transport)) return undefined;
+  return new RpcError(error.code, error.message.replace(/^MCP error -?\d+: /, ""), error.data as Json | undefined);
+}
+
+function holdsRoundedInteger(root: Json | undefined): boolean {
+  for (const open = [root]; open.length > 0;) {
+    const value = open.pop();
+    if (typeof value === "number" && Number.isInteger(value) && !Number.isSafeInteger(value)) return true;
+    if (typeof value === "object" && value !== null) for (const item of Object.values(value)) open.push(item);
+  }
+  return false;
+}

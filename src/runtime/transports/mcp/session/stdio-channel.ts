@@ -1,0 +1,118 @@
+import { once } from "node:events";
+import { stripVTControlCharacters } from "node:util";
+import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
+import { messageOf, ProjectError, systemCodeOf } from "../../../../model/errors.js";
+import { isFolder } from "../../../../platform/disk.js";
+import type { StdioEndpoint } from "../../../../model/endpoint.js";
+import { redact } from "../../../../secrets/redact.js";
+import type { Channel, ChannelOptions } from "./channel.js";
+import { lineSplitter, messageTooLarge, parseMessage } from "./framing.js";
+import { ProcessGroup } from "../../../../platform/process-group.js";
+import { waitAtMost } from "../../../../platform/deadlines.js";
+import { ConnectionLost, Wire } from "./wire.js";
+
+/** Far more is kept than shown, so that a secret is still whole when it is looked for. */
+const KEPT_CHARACTERS = 32_768;
+const SHOWN_CHARACTERS = 2000;
+const SHOWN_LINES = 20;
+/** A process that the server started may hold the pipes open after the server's exit. */
+const LAST_OUTPUT_MS = 200;
+
+/** The SDK's own stdio transport cannot end a process group, reads long lines in quadratic time and holds the loop. */
+export function stdioChannel(endpoint: StdioEndpoint, { name, maxMessageBytes, takeStarted }: ChannelOptions): Channel {
+  let group: ProcessGroup | undefined;
+  const kept = { stdout: "", stderr: "" };
+  const keep = (stream: keyof typeof kept, text: string): void => {
+    kept[stream] = (kept[stream] + text).slice(-KEPT_CHARACTERS);
+  };
+
+  const readLine = (line: string): void => {
+    // A banner without a line break ends up in front of the first message.
+    const start = line.indexOf('{"');
+    const message = parseMessage(line) ?? (start > 0 ? parseMessage(line.slice(start)) : undefined);
+    if (message) transport.onmessage?.(message as JSONRPCMessage);
+    else keep("stdout", `${line}\n`);
+  };
+
+  const transport: Transport = {
+    async start() {
+      try {
+        group = takeStarted?.() ?? new ProcessGroup(endpoint);
+      } catch (error) {
+        throw notStarted(name, endpoint, error);
+      }
+      const { child } = group;
+      // On Windows a missing command is reported only after the shell has started.
+      child.on("error", (error) => wire.lose(notStarted(name, endpoint, error)));
+      if (child.pid === undefined) throw notStarted(name, endpoint, (await once(child, "error"))[0]);
+      // A broken pipe is followed by the exit, which says more.
+      child.stdin.on("error", () => {});
+      child.stderr.setEncoding("utf8").on("data", (text: string) => keep("stderr", text));
+      const overflow = (): void => wire.failAll(messageTooLarge(name, maxMessageBytes));
+      child.stdout.on("data", lineSplitter(maxMessageBytes, readLine, overflow));
+
+      const drained = new Promise((resolve) => child.once("close", resolve));
+      const ended = async (): Promise<void> => {
+        if (wire.closed) return;
+        await waitAtMost(LAST_OUTPUT_MS, drained);
+        const { exitCode, signalCode } = child;
+        const fate = signalCode
+          ? `was ended by ${signalCode}`
+          : exitCode === null
+            ? "closed its output"
+            : `exited with code ${exitCode}`;
+        wire.lose(new ConnectionLost(`the server ${fate}`));
+        await group?.stop();
+      };
+      child.once("exit", ended);
+      child.stdout.once("end", ended);
+    },
+    async send(message) {
+      group?.child.stdin.write(`${JSON.stringify(message)}\n`);
+    },
+    async close() {
+      await group?.stop();
+    },
+  };
+  // By these two members the SDK knows stdio, where a probe without an answer means an older server.
+  const wire = Object.assign(new Wire(transport), { pid: undefined, stderr: undefined });
+
+  return {
+    wire,
+    transport: undefined,
+    output: () => tail("stderr", kept.stderr, endpoint.secrets) || tail("stdout", kept.stdout, endpoint.secrets),
+    close: () => wire.close(),
+  };
+}
+
+function tail(stream: string, text: string, secrets: readonly string[]): string {
+  const shown = redact(stripVTControlCharacters(text), secrets).trimEnd().slice(-SHOWN_CHARACTERS);
+  if (shown === "") return "";
+  const lines = shown.split(/\r\n?|\n/).slice(-SHOWN_LINES);
+  return `\nThe end of its ${stream}:${lines.map((line) => `\n  ${line.replace(/\p{Cc}/gu, " ")}`).join("")}`;
+}
+
+function notStarted(name: string, { command, cwd, label, secrets }: StdioEndpoint, error: unknown): ProjectError {
+  const fault = (cause: string, mend: string): ProjectError =>
+    new ProjectError("unreachable", `${name}: cannot start \`${label}\`: ${redact(cause, secrets)}.`, mend);
+  // Node reports a missing working directory as a missing command.
+  if (!isFolder(cwd))
+    return fault(`its working directory ${cwd} is not there`, "Create the folder, or correct the server's cwd.");
+  switch (systemCodeOf(error)) {
+    case "ENOENT":
+      return fault(
+        `the command "${command}" was not found`,
+        /^[\w.-]+ /.test(command)
+          ? `A config's "command" is the program alone. Put the words after it in "args".`
+          : "Install it, add its folder to PATH, or give its full path.",
+      );
+    case "EACCES":
+      return fault(
+        `"${command}" is not executable`,
+        "Make it executable (chmod +x), or put its interpreter in front, as in `node server.js`.",
+      );
+    default:
+      // Node's message for an invalid argument quotes the value, escaped in a way that redaction would miss.
+      return fault(systemCodeOf(error) ?? messageOf(error), "Check the command, its arguments and its environment.");
+  }
+}

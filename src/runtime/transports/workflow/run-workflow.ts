@@ -1,0 +1,72 @@
+import { messageOf } from "../../../model/errors.js";
+import { oneLine, shorten } from "../../../model/text.js";
+import type { CallTool, RequestOptions } from "../../call-options.js";
+import type { TransportContext } from "../transport.js";
+import { unlessAborted } from "../../../platform/deadlines.js";
+import { ToolError } from "../../tool-error.js";
+
+const CALLS_SHOWN = 30;
+
+/** Runs a workflow with a `call` of its own, so that a failure can say which calls had already gone through. */
+export async function runWorkflow(
+  tool: string,
+  work: (call: CallTool) => unknown,
+  context: TransportContext,
+  options: RequestOptions,
+): Promise<unknown> {
+  const { timeoutMs, onProgress, onElicit, elicitModes, caller } = options;
+  // The workflow's calls are made for whoever called it, so their questions go to the same place.
+  const inherited = { onElicit, elicitModes, caller, workflow: { server: context.server, tool } };
+  const signal = AbortSignal.any(
+    [options.signal ?? [], timeoutMs === undefined ? [] : AbortSignal.timeout(timeoutMs)].flat(),
+  );
+  const calls: { name: string; state: "open" | "done" | "failed" }[] = [];
+  const recorded: CallTool = async (server, name, input, own) => {
+    const record: (typeof calls)[number] = { name: `${server}/${name}`, state: "open" };
+    calls.push(record);
+    onProgress?.({ progress: calls.length, message: record.name });
+    try {
+      const value = await context.call(server, name, input, {
+        ...own,
+        ...inherited,
+        signal: AbortSignal.any([signal, own?.signal ?? []].flat()),
+      });
+      record.state = "done";
+      return value;
+    } catch (error) {
+      record.state = "failed";
+      throw error;
+    }
+  };
+  const call: CallTool = (...given) => {
+    const pending = recorded(...given);
+    // A call that fails before the workflow awaits it would otherwise end the process.
+    pending.catch(() => {});
+    return pending;
+  };
+  try {
+    const value = await unlessAborted((async () => work(call))(), signal);
+    options.onResult?.({ content: [], structuredContent: value });
+    return value;
+  } catch (error) {
+    options.signal?.throwIfAborted();
+    const list = (state: string): string => {
+      const names = calls.flatMap((one) => (one.state === state ? one.name : []));
+      return (
+        names.slice(0, CALLS_SHOWN).join(", ") +
+        (names.length > CALLS_SHOWN ? ` and ${names.length - CALLS_SHOWN} more` : "")
+      );
+    };
+    const isSlip = error instanceof TypeError || error instanceof ReferenceError;
+    const lines = [
+      shorten(oneLine(isSlip ? String(error) : messageOf(error)), 2_000),
+      list("done") ? `These calls had gone through: ${list("done")}.` : "No call had gone through.",
+      list("open") && `These were still in flight: ${list("open")}.`,
+    ];
+    const { status, body } = error instanceof ToolError ? error : {};
+    throw Object.assign(
+      new ToolError(lines.filter(Boolean).join("\n"), { server: context.server, tool, status, body }),
+      { cause: error },
+    );
+  }
+}

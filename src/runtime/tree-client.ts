@@ -1,0 +1,61 @@
+import { sessionOf, type McpClient } from "./transports/mcp/session/own-client.js";
+import type { Connection } from "../model/connection.js";
+import { ProjectError } from "../model/errors.js";
+import type { CallOptions, ClientSettings, WholeResult } from "./call-options.js";
+import { Client } from "./client.js";
+import { folderOfCaller, locateTree } from "./locate-tree.js";
+import { middlewareFor } from "./middleware/chain.js";
+import { shapes } from "./middleware/shapes.js";
+import { McpTransport } from "./transports/mcp/transport.js";
+import { openTransport } from "./transports/open-transport.js";
+
+/** What a tree's client.ts exports. */
+export interface TreeClient<ServerName extends string = string> {
+  /** Calls a tool by its wire name. */
+  call: <T = unknown>(server: string, tool: string, input?: unknown, options?: CallOptions) => Promise<T>;
+  /** Calls a generated function and gives the whole result in place of its value. */
+  raw: <Fn extends (input: never, options?: CallOptions) => Promise<unknown>>(
+    fn: Fn,
+    input: Parameters<Fn>[0],
+    options?: CallOptions,
+  ) => Promise<WholeResult>;
+  /** Sets defaults for later calls and connections. */
+  configure: (settings: ClientSettings) => void;
+  /** Sends a server's calls through your own connected client, which stays yours to close. */
+  useClient: (server: ServerName, client: McpClient) => void;
+  /** Closes every connection now. A script need not call it, and a later call connects again. */
+  close: () => Promise<void>;
+}
+
+export function createClient<ServerName extends string>(
+  connections: Record<ServerName, Connection>,
+): TreeClient<ServerName> {
+  const clientDir = folderOfCaller(createClient);
+  const client = new Client({
+    connections: new Map(Object.entries(connections)),
+    findTree: () => locateTree(clientDir, connections),
+    middleware: middlewareFor({ shapes: shapes() }),
+    openTransport,
+  });
+  return {
+    call: <T>(server: string, tool: string, input?: unknown, options?: CallOptions) =>
+      client.call(server, tool, input, options) as Promise<T>,
+    async raw(fn, input, options) {
+      let whole: WholeResult | undefined;
+      const onResult = (result: WholeResult): void => {
+        whole = result;
+        options?.onResult?.(result);
+      };
+      await fn(input as never, { ...options, onResult });
+      if (whole) return whole;
+      throw new ProjectError("usage", "raw() got no result from the function.", "Pass it one of the tree's functions.");
+    },
+    configure: (settings) => client.configure(settings),
+    useClient: (server, own) =>
+      client.useTransport(
+        server,
+        (context) => new McpTransport(sessionOf(own, { name: server, warn: context.warn }), context),
+      ),
+    close: () => client.close(),
+  };
+}

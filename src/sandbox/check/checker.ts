@@ -1,0 +1,84 @@
+import { Project, ts } from "ts-morph";
+import { loosenUnknown } from "../../typescript/loosen.js";
+
+export interface Snippet {
+  /** One expression. */
+  code: string;
+  /** What it can see, by absolute path. */
+  files: Record<string, string>;
+}
+
+export interface SnippetFault {
+  line: number;
+  message: string;
+}
+
+const SNIPPET = "/snippet.ts";
+const MOST_FILES_KEPT = 2_000;
+/** Strict about what goes into a call, and lax about what an agent's quick script does besides. */
+const OPTIONS: ts.CompilerOptions = {
+  target: ts.ScriptTarget.ESNext,
+  module: ts.ModuleKind.ESNext,
+  moduleResolution: ts.ModuleResolutionKind.Bundler,
+  strict: false,
+  strictNullChecks: true,
+  // Without it, `const rows = []` could never be pushed to.
+  noImplicitAny: true,
+  types: [],
+  noLib: true,
+  noEmit: true,
+};
+/** Reading a value that may be absent or is unknown. That mostly works, and else fails with a clear line. */
+const RISKY_READ = new Set([2531, 2532, 2533, 2571, 18046, 18047, 18048, 18049]);
+const isImplicitType = (code: number): boolean => (code >= 7000 && code < 7100) || code === 2683;
+
+/** Checks one snippet after another. The library and the tools' files are parsed once, which makes it quick. */
+export function snippetChecker(): (snippet: Snippet) => SnippetFault[] {
+  const project = new Project({
+    useInMemoryFileSystem: true,
+    compilerOptions: { lib: ["lib.es2024.d.ts"], types: [] },
+  });
+  project.createSourceFile("empty.ts");
+  const libraries = project
+    .getProgram()
+    .compilerObject.getSourceFiles()
+    .filter((file) => file.isDeclarationFile);
+  const parse = (path: string, text: string): ts.SourceFile => ts.createSourceFile(path, text, ts.ScriptTarget.ESNext);
+  const library = parse(
+    "/library.d.ts",
+    libraries.map(({ text }) => text.replace(/^\/\/\/.*/gm, "").replace(/\bIntl\b/g, "NotInTheSandbox")).join("\n"),
+  );
+  const parsed = new Map<string, { text: string; file: ts.SourceFile }>();
+
+  return ({ code, files }) => {
+    if (parsed.size > MOST_FILES_KEPT) parsed.clear();
+    const snippet = parse(SNIPPET, `(${code});export {};`);
+    const sources = new Map([library, snippet].map((file) => [file.fileName, file]));
+    for (const [path, text] of Object.entries(files)) {
+      if (parsed.get(path)?.text !== text) parsed.set(path, { text, file: parse(path, loosenUnknown(text)) });
+      sources.set(path, parsed.get(path)?.file as ts.SourceFile);
+    }
+    const program = ts.createProgram([...sources.keys()], OPTIONS, {
+      getSourceFile: (path) => sources.get(path),
+      fileExists: (path) => sources.has(path),
+      readFile: () => undefined,
+      writeFile: () => {},
+      getDefaultLibFileName: () => library.fileName,
+      getCurrentDirectory: () => "/",
+      getCanonicalFileName: (path) => path,
+      useCaseSensitiveFileNames: () => true,
+      getNewLine: () => "\n",
+    });
+    const syntax = program.getSyntacticDiagnostics(snippet);
+    return (syntax.length > 0 ? syntax : program.getSemanticDiagnostics(snippet))
+      .filter(
+        (fault) =>
+          fault.category === ts.DiagnosticCategory.Error && !RISKY_READ.has(fault.code) && !isImplicitType(fault.code),
+      )
+      .map(({ start = 0, messageText }) => ({
+        line: snippet.getLineAndCharacterOfPosition(start).line + 1,
+        message: ts.flattenDiagnosticMessageText(messageText, "\n"),
+      }))
+      .filter(({ message }) => !/type 'unknown' is not assignable/i.test(message));
+  };
+}

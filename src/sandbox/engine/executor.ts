@@ -1,0 +1,121 @@
+import { Worker } from "node:worker_threads";
+import { messageOf, ProjectError } from "../../model/errors.js";
+import type { ExecuteResult, Executor } from "../../model/executor.js";
+import { LIMITS } from "../../model/limits.js";
+import { DEFAULT_LIMITS, limitWords, type FromWorker, type SandboxLimits, type ToWorker } from "./protocol.js";
+
+type Functions = Parameters<Executor["execute"]>[1];
+
+export interface ExecuteOptions {
+  signal?: AbortSignal;
+  /** Hears each line of the log as it is written. */
+  onLog?: (line: string) => void;
+  /** While this holds, as while the user is being asked, the time limit does not run. */
+  isPaused?: () => boolean;
+}
+
+const TICK_MS = 50;
+/** A frame of the engine takes several times its own size on the thread's stack. */
+const THREAD_STACK_FACTOR = 32;
+
+/**
+ * Runs code in QuickJS, in WebAssembly, in a worker. It has no files, network or environment: only `fns`. One named
+ * `server/name` is `servers[server].name` there, and any other is a global. Arguments and results cross as JSON.
+ */
+export class SandboxExecutor implements Executor {
+  readonly #limits: SandboxLimits;
+  readonly #idle = new Set<Worker>();
+
+  constructor(limits: Partial<SandboxLimits> = {}) {
+    const given = Object.entries(limits).filter(([, value]) => value !== undefined);
+    const [bad] = given.find(([key, value]) => !(key in DEFAULT_LIMITS && value > 0)) ?? [];
+    if (bad)
+      throw new ProjectError(
+        "usage",
+        `The sandbox cannot take this ${bad}.`,
+        `Give numbers above 0 for: ${Object.keys(DEFAULT_LIMITS).join(", ")}.`,
+      );
+    this.#limits = { ...DEFAULT_LIMITS, ...Object.fromEntries(given) };
+  }
+
+  /** Never rejects: whatever ends the script is its `error`. */
+  execute(code: string, fns: Functions, { signal, onLog, isPaused }: ExecuteOptions = {}): Promise<ExecuteResult> {
+    if (signal?.aborted) return Promise.resolve({ result: undefined, error: "The script was cancelled.", logs: [] });
+    const [worker = this.#start()] = this.#idle;
+    this.#idle.delete(worker);
+    const post = (message: ToWorker): void => worker.postMessage(message);
+    const logs: string[] = [];
+    return new Promise((resolve) => {
+      let isOver = false;
+      const end = (outcome: Omit<ExecuteResult, "logs">, spent = true): void => {
+        isOver = true;
+        clearInterval(clock);
+        signal?.removeEventListener("abort", cancel);
+        worker.off("message", hear).off("error", crash);
+        if (spent || this.#idle.size >= LIMITS.scriptsAtOnce) void worker.terminate();
+        else this.#idle.add(worker);
+        resolve({ ...outcome, logs });
+      };
+      const stop = (error: string): void => end({ result: undefined, error });
+      const cancel = (): void => stop("The script was cancelled.");
+      const crash = (error: unknown): void => stop(`The sandbox failed: ${messageOf(error)}`);
+      const hear = (message: FromWorker): void => {
+        if (message.kind === "log") {
+          logs.push(message.text);
+          onLog?.(message.text);
+        } else if (message.kind === "call") {
+          void reply(fns, message).then((json) => isOver || post({ kind: "settle", id: message.id, json }));
+        } else if (message.error === undefined) end({ result: valueIn(message.json) }, message.spent);
+        else end({ result: undefined, error: message.error }, message.spent);
+      };
+      let [used, last] = [0, performance.now()];
+      const clock = setInterval(() => {
+        const now = performance.now();
+        if (!isPaused?.()) used += now - last;
+        last = now;
+        if (used >= this.#limits.timeoutMs) stop(limitWords("timeoutMs", this.#limits));
+      }, TICK_MS);
+      signal?.addEventListener("abort", cancel);
+      worker.on("message", hear).on("error", crash).unref();
+      post({ kind: "run", program: code, names: Object.keys(fns) });
+    });
+  }
+
+  /** Frees the idle engines. They keep no process alive, so a script need not call this. */
+  async close(): Promise<void> {
+    await Promise.all([...this.#idle].map((worker) => worker.terminate()));
+  }
+
+  #start(): Worker {
+    const worker = new Worker(new URL("sandbox-worker.js", import.meta.url), {
+      workerData: this.#limits,
+      env: {},
+      execArgv: [],
+      resourceLimits: { stackSizeMb: Math.max(4, (this.#limits.stackBytes * THREAD_STACK_FACTOR) / 2 ** 20) },
+    });
+    const drop = (): void => void this.#idle.delete(worker);
+    return worker.on("error", drop).on("exit", drop);
+  }
+}
+
+/** A script can replace what writes its result, so the text is not trusted. */
+function valueIn(json = ""): unknown {
+  try {
+    return (JSON.parse(json) as { value?: unknown }).value;
+  } catch {
+    return undefined;
+  }
+}
+
+async function reply(fns: Functions, { name, json }: { name: string; json: string }): Promise<string> {
+  try {
+    return JSON.stringify({
+      value: await (Object.hasOwn(fns, name) ? fns[name] : undefined)?.(...(JSON.parse(json) as unknown[])),
+    });
+  } catch (error) {
+    // Only these: a stack or a cause would tell the script about this machine.
+    const { name: kind = "Error", server, tool, status, body, result } = Object(error) as Record<string, unknown>;
+    const details = kind === "ToolError" && { server, tool, status, body, result };
+    return JSON.stringify({ error: { name: kind, message: messageOf(error), ...details } });
+  }
+}

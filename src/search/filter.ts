@@ -1,0 +1,122 @@
+import { ProjectError, type Warn } from "../model/errors.js";
+import { globToRegExp } from "../model/glob.js";
+import { compareText } from "../model/json.js";
+import { foldCase } from "../model/names.js";
+import { toolIds, type Server, type Tool } from "../model/server.js";
+import type { RecordedSelection } from "../model/source.js";
+import { shorten } from "../model/text.js";
+import { pruneDefinitions } from "../schema/prune.js";
+import { didYouMean } from "../model/nearest.js";
+
+type Matcher = (server: Server, tool: Tool) => boolean;
+
+function matcherOf(glob: string): Matcher {
+  const pattern = globToRegExp(glob);
+  // Without a slash, `git*` means tools and not every tool of the server `github`.
+  const isQualified = glob.includes("/");
+  return (server, tool) =>
+    [tool.name, tool.function].some(
+      (name) => pattern.test(name) || (isQualified && pattern.test(`${server.name}/${name}`)),
+    );
+}
+
+export function isEmptySelection(selection: RecordedSelection): boolean {
+  return Object.values(selection).every((value: unknown) => (Array.isArray(value) ? value.length === 0 : !value));
+}
+
+function selectorOf(selection: RecordedSelection): Matcher {
+  const include = (selection.include ?? []).map(matcherOf);
+  const exclude = (selection.exclude ?? []).map(matcherOf);
+  const tags = new Set(selection.tags?.map(foldCase));
+  const chosen = selection.chosen && new Set(selection.chosen);
+  return (server, tool) =>
+    (!chosen || chosen.has(`${server.name}/${tool.name}`)) &&
+    (tags.size === 0 || (tool.tags ?? []).some((tag) => tags.has(foldCase(tag)))) &&
+    (include.length === 0 || include.some((matches) => matches(server, tool))) &&
+    !exclude.some((matches) => matches(server, tool)) &&
+    (!selection.readOnly || tool.hints?.readOnly === true);
+}
+
+/** The servers with only their selected tools. One that is left with none is dropped. */
+export function filterServers(servers: readonly Server[], selection: RecordedSelection = {}): Server[] {
+  if (isEmptySelection(selection)) return [...servers];
+  const isSelected = selectorOf(selection);
+  return servers
+    .map((server) => pruneDefinitions({ ...server, tools: server.tools.filter((tool) => isSelected(server, tool)) }))
+    .filter(({ tools }) => tools.length > 0);
+}
+
+/** Whether the patterns alone show that no tool of this server is wanted. `names` are all the servers. */
+export function rulesOut(
+  { include = [], exclude = [] }: RecordedSelection,
+  server: string,
+  names: readonly string[],
+): boolean {
+  const isForAnother = (glob: string): boolean => names.some((name) => name !== server && glob.startsWith(`${name}/`));
+  return exclude.includes(`${server}/*`) || (include.length > 0 && include.every(isForAnother));
+}
+
+export function selectTools(
+  servers: readonly Server[],
+  selection: RecordedSelection,
+  warn: Warn,
+  skipped?: readonly string[],
+): Server[] {
+  assertSelects(servers, selection, warn, skipped);
+  return filterServers(servers, selection);
+}
+
+/** A selection that leaves nothing is an error, and an idle pattern a warning. `skipped` servers were never read. */
+export function assertSelects(
+  servers: readonly Server[],
+  selection: RecordedSelection,
+  warn: Warn,
+  skipped: readonly string[] = [],
+): void {
+  if (isEmptySelection(selection)) return;
+  const idle = (flag: string, globs: string[] = []): string[] =>
+    globs
+      .filter((glob) => !matchesAny(matcherOf(glob), servers) && !skipped.some((name) => glob.startsWith(`${name}/`)))
+      .map((glob) => `${flag} ${JSON.stringify(glob)} matches no tool. ${adviceFor(glob, servers)}`);
+  const idleIncludes = [...idle("--include", selection.include), ...idleTags(selection.tags ?? [], servers)];
+  if (matchesAny(selectorOf(selection), servers)) {
+    for (const message of [...idleIncludes, ...idle("--exclude", selection.exclude)]) warn(message);
+    return;
+  }
+  const otherCause = selection.readOnly
+    ? "--read-only keeps only the tools that their server marks as read-only. Choose by name with --include."
+    : "Each flag narrows what the others keep: --exclude takes out every tool, or --tag and --include share none.";
+  throw new ProjectError("usage", "The selection matches no tool.", idleIncludes.join("\n") || otherCause);
+}
+
+function matchesAny(matches: Matcher, servers: readonly Server[]): boolean {
+  return servers.some((server) => server.tools.some((tool) => matches(server, tool)));
+}
+
+function idleTags(wanted: readonly string[], servers: readonly Server[]): string[] {
+  const known = [...new Set(servers.flatMap(({ tools }) => tools.flatMap((tool) => tool.tags ?? [])))].sort(
+    compareText,
+  );
+  const otherwise = known.length > 0 ? shorten(`The tags are: ${known.join(", ")}.`, 600) : "These tools have no tags.";
+  return wanted
+    .filter((tag) => !known.some((candidate) => foldCase(candidate) === foldCase(tag)))
+    .map((tag) => `--tag ${JSON.stringify(tag)} matches no tool. ${didYouMean(tag, known, otherwise)}`);
+}
+
+function adviceFor(glob: string, servers: readonly Server[]): string {
+  if (servers.some(({ name }) => name === glob)) return `For the whole server, write "${glob}/*".`;
+  return didYouMean(glob, qualifiedNames(servers), "`mcp-project inspect` lists the tools.");
+}
+
+export function qualifiedNames(servers: readonly Server[]): string[] {
+  return servers.flatMap((server) => server.tools.map((tool) => `${server.name}/${tool.function}`));
+}
+
+/** The selected tools together with those that they call, which are taken from `all`. */
+export function withUsedTools(selected: readonly Server[], all: readonly Server[]): Server[] {
+  const used = selected.flatMap(({ tools }) => tools.flatMap((tool) => tool.uses ?? []));
+  if (used.length === 0) return [...selected];
+  const own = toolIds(selected);
+  const whole = [...all, ...selected.filter(({ name }) => !all.some((server) => server.name === name))];
+  return filterServers(whole, { chosen: [...own, ...used] });
+}

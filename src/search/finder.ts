@@ -1,0 +1,81 @@
+import { ProjectError } from "../model/errors.js";
+import { everyTool, type Server } from "../model/server.js";
+import type { ServerToolEntry } from "../model/tool-entry.js";
+import { readQuery } from "./rank/query.js";
+import { rankTools } from "./rank/rank.js";
+import type { ToolIndex } from "./rank/tool-index.js";
+import type { Vocabulary } from "./rank/vocabulary.js";
+import { suggestTools } from "./suggest/suggest.js";
+
+export interface SearchHit extends ServerToolEntry {
+  /** The function on one line. */
+  signature: string;
+}
+
+export interface SuggestedTool extends SearchHit {
+  /** The part of the intent that it serves. */
+  part: string;
+  reason: string;
+  /** It finds an id that another tool needs. */
+  prerequisite: boolean;
+}
+
+export interface SuggestResult {
+  tools: SuggestedTool[];
+  /** The parts of the intent, in order. */
+  parts: string[];
+  /** From 0 to 1: how much of the intent's wording the tools answer. It is not a probability. */
+  confidence: number;
+  /** The words that the chosen tools do not answer. */
+  unmatched: string[];
+}
+
+/** A set of tools, ready to be searched. */
+export interface Finder {
+  index: ToolIndex;
+  vocabulary: Vocabulary;
+  /** By position in the index. */
+  hit(tool: number): SearchHit;
+}
+
+const DEFAULT_HITS = 10;
+
+export async function finderOf(servers: readonly Server[], vocabulary: Vocabulary): Promise<Finder> {
+  const [{ indexTools }, { signatureOf }, { serverToolEntry }] = await Promise.all([
+    import("./rank/tool-index.js"),
+    import("../emit/code/signature.js"),
+    import("../model/tool-entry.js"),
+  ]);
+  const tools = everyTool(servers);
+  const hit = (position: number): SearchHit => {
+    const found = tools[position];
+    if (!found) throw new RangeError(`The index has no tool ${position}.`);
+    const { server, tool } = found;
+    return { ...serverToolEntry(server.name, tool, "summary"), signature: signatureOf(tool, server) };
+  };
+  return { index: indexTools(servers), vocabulary, hit };
+}
+
+export function searchWith({ index, vocabulary, hit }: Finder, text: string, limit = DEFAULT_HITS): SearchHit[] {
+  if (!/[\p{L}\p{N}]/u.test(text)) {
+    const some = index.tools.slice(0, 3).map((tool) => tool.function);
+    throw new ProjectError(
+      "usage",
+      "The query has no word.",
+      `Give a few words, or a name such as ${some.join(", ")}.`,
+    );
+  }
+  if (!Number.isInteger(limit) || limit < 1)
+    throw new ProjectError("usage", `The limit cannot be ${limit}.`, "Give a whole number above 0.");
+  return rankTools(index, readQuery(index, text, vocabulary), text)
+    .slice(0, limit)
+    .map(({ tool }) => hit(tool));
+}
+
+export function suggestWith({ index, vocabulary, hit }: Finder, intent: string): SuggestResult {
+  const { groups, confidence, unmatched } = suggestTools(index, intent, vocabulary);
+  const tools = groups.flatMap(({ part, tools: choices }) =>
+    choices.map(({ tool, reason, isPrerequisite }) => ({ ...hit(tool), part, reason, prerequisite: isPrerequisite })),
+  );
+  return { tools, parts: groups.map(({ part }) => part), confidence, unmatched };
+}

@@ -1,0 +1,101 @@
+import { isAction, synonymsIn } from "../rank/vocabulary.js";
+import { stemOf, termsOf, wordsOf } from "../rank/words.js";
+
+/** One thing to be done. */
+export interface Part {
+  /** As typed. */
+  text: string;
+  /** What to look for: the text, with what it borrows from its neighbours. */
+  queries: string[];
+  /** It is the next item of a list, so the earlier parts say nothing of what it means. */
+  isListed: boolean;
+}
+
+const QUOTED_OR_JOINT =
+  /(?<![\p{L}\p{N}])(?:"[^"]*"|'[^']*'|“[^”]*”)|([,;\n，；、。]|[.!?](?= )|&|\b(?:and|but|then|also|plus|as well as|after that|(?=without\b))\b|然后|并且)/giu;
+const LIST_MARKER = /(?<=^|\s)\(?\d{1,2}[.)] /g;
+const NEGATED = /^(?:(?:do|must|should) ?n[o'’]t|never|not|without|no)\b/i;
+const OWNER = / of .*/i;
+const PRONOUN = /\b(it|its|them|their|there)\b/i;
+/** These mean the everyday operations on a thing. */
+const VAGUE_VERB = /\b(manag(?:e|ing)|administer|maintain|crud|work with)\b/i;
+const EVERYDAY_VERBS = ["list", "create", "update", "delete"];
+const ANYTHING = new Set(termsOf("anything everything ever data thing"));
+const MOST_PARTS = 40;
+
+/** Splits an intent at its commas and conjunctions. `ownVerbs` are the terms that open the tools' summaries. */
+export function partsOf(intent: string, ownVerbs: ReadonlySet<string | undefined>): Part[] {
+  // Where every word has a capital, capitals mark no name.
+  const cut = (/^(?:\P{Ll}\S* ){2,}\P{Ll}\S*$/u.test(intent.slice(0, 1000)) ? intent.toLowerCase() : intent)
+    .replace(LIST_MARKER, "\n")
+    .replace(QUOTED_OR_JOINT, (match, joint?: string) => (joint === undefined ? match : "\0"))
+    .split("\0")
+    .map((text) => text.trim());
+  const pieces = withListsNegated(cut);
+  const texts = pieces.filter((text) => wordsOf(text).length > 0 && !NEGATED.test(text)).slice(0, MOST_PARTS);
+  const bans = pieces
+    .filter((text) => NEGATED.test(text))
+    .slice(0, MOST_PARTS)
+    .map(banOf);
+  const lacksVerb = (text = ""): boolean => !verbOf(text) && !ownVerbs.has(termsOf(text)[0]);
+
+  return texts.map((text, i) => {
+    const [before, after] = [texts.slice(0, i), texts.slice(i + 1)];
+    const { length } = wordsOf(text.replace(OWNER, ""));
+    const isListed = i > 0 && lacksVerb(text) && (length === 1 || (length === 2 && text.endsWith("s")));
+    let borrowed = "";
+    if (PRONOUN.test(text) && length === 1) {
+      // "create a page and publish it"
+      const agrees = (one: string): boolean => hasObject(one) && one.endsWith("s") === /\bthe(m|ir)\b/i.test(text);
+      borrowed = objectOf(before.findLast(agrees) ?? before.findLast(hasObject));
+    } else if (!hasObject(text)) {
+      // "create and delete labels"
+      borrowed = objectOf(after.find(hasObject) ?? before.findLast(hasObject));
+    } else if (lacksVerb(after[0]) && !OWNER.test(text)) {
+      // "set the topic and description of a channel"
+      borrowed = OWNER.exec(after[0] ?? "")?.[0] ?? "";
+    }
+    // "list issues and pull requests"
+    const query = [isListed ? before.map(verbOf).findLast(Boolean) : "", text, borrowed].filter(Boolean).join(" ");
+    const allowed = EVERYDAY_VERBS.filter((verb) => !bans.some((forbids) => forbids(verb, query)));
+    const queries = VAGUE_VERB.test(query) ? allowed.map((verb) => query.replace(VAGUE_VERB, verb)) : [query];
+    return { text, queries, isListed };
+  });
+}
+
+/** In "never create, update or delete", the negation reaches every verb. */
+function withListsNegated(pieces: readonly string[]): string[] {
+  const joined: string[] = [];
+  for (const piece of pieces.filter(Boolean)) {
+    const last = joined.at(-1) ?? "";
+    const isOpen = NEGATED.test(last) && !hasObject(last.replace(NEGATED, "")) && !/ or /i.test(last);
+    if (isOpen && (!hasObject(piece) || /\bor /i.test(piece))) joined[joined.length - 1] = `${last} ${piece}`;
+    else joined.push(piece);
+  }
+  return joined;
+}
+
+/** "Never delete" forbids that verb for every part, and "do not delete users" for the parts about users. */
+function banOf(negated: string): (verb: string, part: string) => boolean {
+  const terms = termsOf(negated.replace(NEGATED, "")).filter((term) => !ANYTHING.has(term));
+  // "Do not forget to list" forbids nothing.
+  if (!isAction(terms[0] ?? "")) return () => false;
+  const synonyms = synonymsIn([]);
+  const verbs = new Set(terms.filter(isAction).flatMap((term) => [term, ...(synonyms.get(term) ?? [])]));
+  const things = terms.filter((term) => !isAction(term));
+  return (verb, part) =>
+    verbs.has(stemOf(verb)) && (things.length === 0 || termsOf(part).some((term) => things.includes(term)));
+}
+
+function hasObject(text: string): boolean {
+  return !termsOf(text).every(isAction);
+}
+
+function objectOf(text = ""): string {
+  return wordsOf(text.replace(verbOf(text) ?? "", "")).join(" ");
+}
+
+function verbOf(text: string): string | undefined {
+  const [first = ""] = wordsOf(text);
+  return VAGUE_VERB.exec(text)?.[0] ?? (isAction(stemOf(first)) ? new RegExp(first, "i").exec(text)?.[0] : undefined);
+}

@@ -1,0 +1,108 @@
+import { ProjectError } from "../../model/errors.js";
+import { didYouMean } from "../../model/nearest.js";
+import type { Need } from "../rank/lookups.js";
+import { matchTools, scoresOf, type Match } from "../rank/match.js";
+import { lookupsFor } from "../rank/prerequisites.js";
+import { readQuery, type Concept } from "../rank/query.js";
+import type { ToolIndex } from "../rank/tool-index.js";
+import type { Vocabulary } from "../rank/vocabulary.js";
+import { wordsOf } from "../rank/words.js";
+import { bestToolFor, howWell } from "./best-tool.js";
+import { partsOf } from "./parts.js";
+
+export interface Choice {
+  /** The position in the index. */
+  tool: number;
+  server: string;
+  name: string;
+  reason: string;
+  isPrerequisite: boolean;
+}
+
+export interface Suggestion {
+  /** One for each part of the intent. A tool stands only in the first that needs it. */
+  groups: { part: string; tools: Choice[] }[];
+  /** From 0 to 1: the share of the intent's words that the chosen tools answer, a name counting more than prose. */
+  confidence: number;
+  unmatched: string[];
+}
+
+/** Prerequisites stop here. The tools that the parts ask for are never dropped. */
+const MOST_TOOLS = 12;
+const LEAST_LOOKUP_CHANCE = 0.2;
+
+/** The smallest set of tools that covers each part of a job, with the lookups that those need. */
+export function suggestTools(index: ToolIndex, intent: string, vocabulary: Vocabulary): Suggestion {
+  const whole = readQuery(index, intent, vocabulary);
+  const chosen = new Set<number>();
+  const choose = (tool: number, reason: string, isPrerequisite: boolean): Choice[] => {
+    if (chosen.has(tool)) return [];
+    chosen.add(tool);
+    const { server = "", name = "" } = index.tools[tool] ?? {};
+    return [{ tool, server, name, reason, isPrerequisite }];
+  };
+
+  const before: Concept[] = [];
+  const answered: number[] = [];
+  const unmatched = new Set<string>();
+  const groups = partsOf(intent, new Set(index.tools.map(({ gist }) => gist.split(" ")[0]))).map(
+    ({ text, queries, isListed }) => {
+      const tools = queries.flatMap((words) => {
+        const query = readQuery(index, words, vocabulary);
+        const tool = bestToolFor(index, query, isListed ? [] : before, [...chosen]);
+        const asked = query.concepts.filter(({ isName, word }) => !isName && !/^\d+$/.test(word));
+        for (const concept of asked) {
+          const fit = tool === undefined ? 0 : howWell(index, tool, concept);
+          answered.push(fit);
+          if (fit === 0 && wordsOf(text).includes(concept.word)) unmatched.add(concept.word);
+        }
+        if (tool === undefined) return [];
+        const matched = query.concepts.filter((concept) => howWell(index, tool, concept) > 0).map(({ word }) => word);
+        return choose(tool, `matches ${matched.join(", ")}`, false);
+      });
+      before.push(...readQuery(index, text, vocabulary).concepts);
+      return { part: text, tools };
+    },
+  );
+  if (chosen.size === 0) throw nothingMatches(index, intent);
+
+  const scores = scoresOf(matchTools(index, whole));
+  const lookupOf = (tool: number, need: Need): Match | undefined => {
+    const lookups = lookupsFor(index, tool, need, whole, scores).filter(({ score }) => score >= LEAST_LOOKUP_CHANCE);
+    const earlier = [...chosen].slice(0, [...chosen].indexOf(tool));
+    const isSupplied =
+      earlier.some((other) => isMaker(index, other, need)) ||
+      lookups.some((lookup) => chosen.has(lookup.tool) && !isMaker(index, lookup.tool, need));
+    return isSupplied ? undefined : lookups.find((lookup) => !isMaker(index, lookup.tool, need));
+  };
+  for (const { tools } of groups) {
+    // The list grows as it is read, so a lookup gets its own lookups.
+    for (const { tool } of tools) {
+      for (const need of index.needs[tool] ?? []) {
+        const lookup = need.required && chosen.size < MOST_TOOLS ? lookupOf(tool, need) : undefined;
+        if (lookup)
+          tools.push(...choose(lookup.tool, `finds the ${need.argument} for ${index.tools[tool]?.function}`, true));
+      }
+    }
+  }
+  const confidence = answered.reduce((a, b) => a + b, 0) / Math.max(1, answered.length);
+  return { groups, confidence: Math.round(confidence * 100) / 100, unmatched: [...unmatched] };
+}
+
+/** A tool that makes a new thing gives its id to what follows, but cannot find one that is there. */
+function isMaker(index: ToolIndex, tool: number, { nouns }: Need): boolean {
+  const server = index.tools[tool]?.server;
+  return nouns.some((noun) =>
+    index.supplies[`${server} ${noun}`]?.some((one) => one.tool === tool && one.by === "making"),
+  );
+}
+
+function nothingMatches({ tools }: ToolIndex, intent: string): ProjectError {
+  const reason = intent.trim() ? `No tool matches ${JSON.stringify(intent)}.` : "The intent is empty.";
+  const names = tools.map((tool) => `${tool.server}/${tool.function}`);
+  return new ProjectError(
+    "usage",
+    reason,
+    didYouMean(intent, names, "Say what is to be done and to what. `mcp-project inspect` lists the tools."),
+  );
+}

@@ -1,0 +1,57 @@
+import { mapTexts } from "../model/json.js";
+import { escapeRegExp } from "../model/text.js";
+import { looksLikePath } from "./detect.js";
+
+/** Stands for a secret in text. */
+export const REDACTED = "***";
+
+/** What people set where a value is wanted and none matters. Hiding one would hide an ordinary word. */
+const STOCK_VALUES = new Set(
+  `password passwd secret postgres postgresql default example changeme placeholder localhost unused testing enabled
+  disabled public private production development bearer apikey api_key api-key undefined`.split(/\s+/),
+);
+/** A shorter secret is hidden only where it stands as a whole word. */
+const UNMISTAKABLE_LENGTH = 12;
+
+/** Hides each secret, also where it was encoded for a URL or for JSON. Values too plain to be secret are left alone. */
+export function redact(text: string, secrets: readonly string[]): string {
+  return redactor(secrets)(text);
+}
+
+/** {@link redact} for every string of some JSON. */
+export function redactWithin<T>(value: T, secrets: readonly string[]): T {
+  return mapTexts(value, redactor(secrets));
+}
+
+/** {@link redact} for many texts. */
+export function redactor(secrets: readonly string[]): (text: string) => string {
+  const forms = new Set(secrets.flatMap(withCredential).filter(isWorthHiding).flatMap(encodings));
+  if (forms.size === 0) return (text) => text;
+  const longestFirst = [...forms].sort((a, b) => b.length - a.length);
+  const pattern = new RegExp(longestFirst.map(toPattern).join("|"), "g");
+  return (text) => text.replace(pattern, REDACTED);
+}
+
+function withCredential(secret: string): string[] {
+  const whole = secret.trim();
+  return [whole, /^(?:Bearer|Basic|Token|ApiKey|Api-Key|Bot|Key) +(\S+)$/i.exec(whole)?.[1] ?? ""];
+}
+
+function isWorthHiding(value: string): boolean {
+  const isMixed = /\d/.test(value) && /[a-z]/i.test(value);
+  return value.length >= (isMixed ? 4 : 6) && !STOCK_VALUES.has(value.toLowerCase()) && !looksLikePath(value);
+}
+
+function encodings(value: string): string[] {
+  const inForm = new URLSearchParams({ v: value }).toString().slice("v=".length);
+  const inJson = JSON.stringify(value).slice(1, -1);
+  // The round trip through bytes replaces lone surrogates, on which encodeURIComponent throws.
+  const wellFormed = Buffer.from(value).toString();
+  return [value, inForm, encodeURIComponent(wellFormed), encodeURI(wellFormed), inJson, inJson.replaceAll("/", "\\/")];
+}
+
+function toPattern(form: string): string {
+  if (form.length >= UNMISTAKABLE_LENGTH) return escapeRegExp(form);
+  // An escape such as %20 or \n ends in a letter or digit, and still parts two words.
+  return `(?:(?<![A-Za-z0-9])|(?<=%[0-9A-F]{2}|\\\\[nrt]))${escapeRegExp(form)}(?![A-Za-z0-9])`;
+}

@@ -1,0 +1,52 @@
+import { createScanner, findNodeAtLocation, parseTree, type Node } from "jsonc-parser";
+import type { Json } from "../model/json.js";
+
+// jsonc-parser's own `modify` lays out the neighbouring lines afresh, and these edits must leave them as they are.
+
+/** Sets the value at a path, making the objects on the way. A new property goes first, which needs no other comma to move. */
+export function setInJson(text: string, path: readonly string[], value: Json): string {
+  const eol = text.includes("\r\n") ? "\r\n" : "\n";
+  const root = parseTree(text, [], { allowTrailingComma: true });
+  if (!root) return setInJson(`${text}${/\S/.test(text) ? eol : ""}{}${eol}`, path, value);
+  const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const indentAt = (offset: number): string =>
+    /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset) + 1))?.[0] ?? "";
+  const written = (item: Json, indent: string): string =>
+    JSON.stringify(item, undefined, unit).replaceAll("\n", eol + indent);
+
+  let depth = path.length;
+  while (!findNodeAtLocation(root, path.slice(0, depth))) depth--;
+  const { offset, length, children = [] } = findNodeAtLocation(root, path.slice(0, depth)) as Node;
+  if (depth === path.length)
+    return text.slice(0, offset) + written(value, indentAt(offset)) + text.slice(offset + length);
+  const nested = path.slice(depth + 1).reduceRight<Json>((inner, key) => ({ [key]: inner }), value);
+  const indent = indentAt(offset) + unit;
+  const after = children.length > 0 ? "," : length === 2 ? eol + indentAt(offset) : "";
+  return `${text.slice(0, offset + 1)}${eol}${indent}${JSON.stringify(path[depth])}: ${written(nested, indent)}${after}${text.slice(offset + 1)}`;
+}
+
+/** Takes out a property, its comma and the space before it. */
+export function removeFromJson(text: string, path: readonly string[]): string {
+  const root = parseTree(text, [], { allowTrailingComma: true });
+  const property = root && findNodeAtLocation(root, [...path])?.parent;
+  const siblings = property?.parent?.children;
+  if (!property?.parent || !siblings) return text;
+  const commaAfter = ({ offset, length }: Node): number | undefined => {
+    const scanner = createScanner(text, true);
+    scanner.setPosition(offset + length);
+    scanner.scan();
+    return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
+  };
+  const end = property.offset + property.length;
+  const previous = siblings[siblings.indexOf(property) - 1];
+  const comma = commaAfter(property) ?? (previous && commaAfter(previous));
+  const before = text.slice(0, property.offset).trimEnd();
+  // A comment that ends the line before must keep its line break, unless one follows.
+  const endsInComment = before.slice(before.lastIndexOf("\n") + 1).includes("//") && !before.endsWith("{");
+  const start = !endsInComment || /^,?[ \t]*\r?\n/.test(text.slice(end, end + 200)) ? before.length : property.offset;
+  const { offset, length } = property.parent;
+  if (before.length === offset + 1 && text.slice(end, offset + length).trim() === "}")
+    return `${before}${text.slice(offset + length - 1)}`;
+  const marked = comma === undefined ? text : `${text.slice(0, comma)}\0${text.slice(comma + 1)}`;
+  return (marked.slice(0, start) + marked.slice(end)).replace("\0", "");
+}
