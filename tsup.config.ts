@@ -100,7 +100,7 @@ export default defineConfig({
     options.mainFields = ["module", "main"];
     options.alias = {
       ...options.alias,
-      "@modelcontextprotocol/client/_shims": "./src/runtime/transports/mcp/session/sdk-shims.ts",
+      "@modelcontextprotocol/client/_shims": "./src/runtime/transports/mcp/sdk-shims.ts",
     };
   },
 });

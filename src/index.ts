@@ -1,4 +1,4 @@
-export type { McpClient } from "./runtime/transports/mcp/session/own-client.js";
+export type { McpClient } from "./runtime/transports/mcp/own-client.js";
 export type { Analysis } from "./cost/analysis.js";
 export { ProjectError, type ErrorCode } from "./model/errors.js";
 export type { ExecuteResult, Executor } from "./model/executor.js";

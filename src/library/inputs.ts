@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { sessionOf, type McpClient } from "../runtime/transports/mcp/session/own-client.js";
+import { mcpSessionOf, type McpClient } from "../runtime/transports/mcp/own-client.js";
 import type { Connection } from "../model/connection.js";
 import { ProjectError, type Warn } from "../model/errors.js";
 import { compareText, isJsonObject } from "../model/json.js";
@@ -86,7 +86,7 @@ async function readInputs(servers: ServerInputs, { sanitize }: NamingOptions, wa
 function readClient(name: string, client: McpClient, warn: Warn): Promise<Server<SourceTool>> {
   const connection: Connection = { kind: "mcp", target: { via: "client" } };
   const machine = { secrets: [], projectDir: process.cwd(), homeDir: homedir() };
-  return describeServer(sessionOf(client, { name, warn }), { name, connection, warn, ...machine });
+  return describeServer(mcpSessionOf(client, { name, warn }), { name, connection, warn, ...machine });
 }
 
 async function readApi(name: string, { openapi, ...rest }: OpenApiInput, warn: Warn): Promise<Server<SourceTool>> {

@@ -1,4 +1,4 @@
-export type { McpClient } from "./transports/mcp/session/own-client.js";
+export type { McpClient } from "./transports/mcp/own-client.js";
 export type { Progress } from "../platform/deadlines.js";
 export { ProjectError, type ErrorCode } from "../model/errors.js";
 export type { CallOptions, ClientSettings, ContentBlock, WholeResult } from "./call-options.js";

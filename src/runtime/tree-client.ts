@@ -1,4 +1,4 @@
-import { sessionOf, type McpClient } from "./transports/mcp/session/own-client.js";
+import { mcpSessionOf, type McpClient } from "./transports/mcp/own-client.js";
 import type { Connection } from "../model/connection.js";
 import { ProjectError } from "../model/errors.js";
 import type { CallOptions, ClientSettings, WholeResult } from "./call-options.js";
@@ -54,7 +54,7 @@ export function createClient<ServerName extends string>(
     useClient: (server, own) =>
       client.useTransport(
         server,
-        (context) => new McpTransport(sessionOf(own, { name: server, warn: context.warn }), context),
+        (context) => new McpTransport(mcpSessionOf(own, { name: server, warn: context.warn }), context),
       ),
     close: () => client.close(),
   };

@@ -15,8 +15,8 @@ const bundle = join(folder, "session.mjs");
 
 beforeAll(async () => {
   const banner = { js: "const require = process.getBuiltinModule;" };
-  const entryPoints = ["src/runtime/transports/mcp/session/session.ts"];
-  const alias = { "@modelcontextprotocol/client/_shims": "./src/runtime/transports/mcp/session/sdk-shims.ts" };
+  const entryPoints = ["src/runtime/transports/mcp/sdk-session.ts"];
+  const alias = { "@modelcontextprotocol/client/_shims": "./src/runtime/transports/mcp/sdk-shims.ts" };
   await build({ alias, entryPoints, outfile: bundle, bundle: true, format: "esm", platform: "node", banner });
 });
 afterAll(() => rmSync(folder, { recursive: true }));

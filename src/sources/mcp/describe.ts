@@ -1,4 +1,4 @@
-import type { Session } from "../../runtime/transports/mcp/session/session-types.js";
+import type { McpSession } from "../../runtime/transports/mcp/mcp-session.js";
 import { redactor } from "../../secrets/redact.js";
 import type { McpConnection } from "../../model/connection.js";
 import { ProjectError, type Warn } from "../../model/errors.js";
@@ -24,7 +24,7 @@ export interface DescribeOptions {
 type TextOptions = Pick<DescribeOptions, "secrets" | "projectDir" | "homeDir">;
 
 /** Lists a server's tools as a model whose bytes depend on neither the machine nor the order of the list. */
-export async function describeServer(session: Session, options: DescribeOptions): Promise<Server<SourceTool>> {
+export async function describeServer(session: McpSession, options: DescribeOptions): Promise<Server<SourceTool>> {
   const text = textCleaner(options);
   const prose = (value: unknown): string | undefined =>
     typeof value === "string" && value.trim() !== "" ? text.clean(value) : undefined;
@@ -48,7 +48,7 @@ export async function describeServer(session: Session, options: DescribeOptions)
 }
 
 /** The folder of a server that was given none. */
-export function ownFolderName({ serverInfo }: Session, options: TextOptions): string {
+export function ownFolderName({ serverInfo }: McpSession, options: TextOptions): string {
   return shortFolderName(textCleaner(options).clean(serverInfo.name || serverInfo.title || ""));
 }
 

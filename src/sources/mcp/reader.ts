@@ -5,7 +5,7 @@ import { allowsTool } from "../../hosts/dialect.js";
 import { configPath } from "../../hosts/host-files.js";
 import { servesItself } from "../../hosts/own-entry.js";
 import type { Endpoint } from "../../model/endpoint.js";
-import type { Session } from "../../runtime/transports/mcp/session/session-types.js";
+import type { McpSession } from "../../runtime/transports/mcp/mcp-session.js";
 import { resolveEntry, resolveTarget } from "../../runtime/endpoints/resolve-target.js";
 import { labelOf, withoutSecrets, type DirectTarget } from "../../secrets/mask.js";
 import { homeFolder } from "../../platform/variables.js";
@@ -112,10 +112,10 @@ interface Visit {
 async function visit(server: Visit, source: McpSource, context: SourceContext): Promise<LoadedServer> {
   const { endpoint, label, projectDir } = server;
   const { warn, connectTimeoutMs, maxMessageBytes, watcher } = context;
-  const { openWithHeadStart } = await import("../../runtime/transports/mcp/session/head-start.js");
+  const { openMcpSession } = await import("../../runtime/transports/mcp/open-session.js");
   const forceEra = source.era;
-  const open = (): Promise<Session> =>
-    openWithHeadStart(endpoint, {
+  const open = (): Promise<McpSession> =>
+    openMcpSession(endpoint, {
       name: label,
       env: context.env,
       forceEra,

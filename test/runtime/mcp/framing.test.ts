@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { lineSplitter, messageCap } from "../../../src/runtime/transports/mcp/session/framing.js";
+import { lineSplitter, messageCap } from "../../../src/runtime/transports/mcp/framing.js";
 
 test("lines come out the same however the bytes are cut, with each long one reported once", () => {
   const line = fc.string({ unit: fc.constantFrom("a", "é", "😀", "\r") });

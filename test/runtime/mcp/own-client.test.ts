@@ -5,7 +5,7 @@ import { StdioClientTransport as StdioV1 } from "@modelcontextprotocol/sdk/clien
 import { Project } from "ts-morph";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ODD_RESULT, ODD_TOOLS } from "../../../fixtures/servers/quirky-protocol.mjs";
-import { sessionOf } from "../../../src/runtime/transports/mcp/session/own-client.js";
+import { mcpSessionOf } from "../../../src/runtime/transports/mcp/own-client.js";
 import { failureOf, fixture, textOf } from "./support.js";
 
 async function connect(Client, Transport, args, options?) {
@@ -13,7 +13,7 @@ async function connect(Client, Transport, args, options?) {
   await client.connect(new Transport({ command: process.execPath, args, stderr: "ignore" }));
   onTestFinished(() => client.close());
   const warn = vi.fn();
-  return { client, warn, session: sessionOf(client, { name: "shop", warn }) };
+  return { client, warn, session: mcpSessionOf(client, { name: "shop", warn }) };
 }
 
 describe.each([
@@ -62,7 +62,7 @@ test("both SDKs' clients are an McpClient without a cast, and a plain object is 
     "src/assignable.ts",
     `import type { Client as V1 } from "@modelcontextprotocol/sdk/client/index.js";
     import type { Client as V2 } from "@modelcontextprotocol/client";
-    import type { McpClient } from "./connect/mcp/own-client.js";
+    import type { McpClient } from "./runtime/transports/mcp/own-client.js";
     export const both = (v1: V1, v2: V2): McpClient[] => [v1, v2];
     // @ts-expect-error
     export const neither: McpClient = { command: "npx" };`,

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { ODD_RESULT, ODD_TOOLS } from "../../../fixtures/servers/quirky-protocol.mjs";
-import { RpcError } from "../../../src/runtime/transports/mcp/session/session-types.js";
+import { RpcError } from "../../../src/runtime/transports/mcp/mcp-session.js";
 import { failureOf, http, open, quirky, quirkyHttp, textOf } from "./support.js";
 
 const overHttp = async (...quirks) => http((await quirkyHttp(quirks)).url);

@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { startQuirkyHttp } from "../../../fixtures/servers/quirky-http.mjs";
-import { openSession } from "../../../src/runtime/transports/mcp/session/session.js";
+import { openSdkSession } from "../../../src/runtime/transports/mcp/sdk-session.js";
 
 export const fixture = (name) => fileURLToPath(new URL(`../../../fixtures/servers/${name}`, import.meta.url));
 
@@ -22,7 +22,7 @@ export const http = (url, overrides = {}) => ({
 });
 
 export async function open(endpoint, options = {}) {
-  const session = await openSession(endpoint, { name: "shop", warn: () => {}, ...options });
+  const session = await openSdkSession(endpoint, { name: "shop", warn: () => {}, ...options });
   onTestFinished(() => session.close());
   return session;
 }

@@ -1,5 +1,5 @@
 import type { Surroundings } from "../../../model/endpoint.js";
-import { messageCap } from "../mcp/session/framing.js";
+import { messageCap } from "../mcp/framing.js";
 import { unlessAborted, withCallLimits } from "../../../platform/deadlines.js";
 import { redact, redactor } from "../../../secrets/redact.js";
 import { ProjectError } from "../../../model/errors.js";

@@ -1,4 +1,4 @@
-import { RpcError, type Session } from "./session/session-types.js";
+import { RpcError, type McpSession } from "./mcp-session.js";
 import { unlessAborted } from "../../../platform/deadlines.js";
 import { redact, redactWithin } from "../../../secrets/redact.js";
 import { resolveTarget } from "../../endpoints/resolve-target.js";
@@ -17,16 +17,16 @@ export function open(connection: McpConnection, context: TransportContext): Tran
 
 /** One lazy session, shared by every call, and opened again after it fails or dies. */
 export class McpTransport implements Transport {
-  readonly #origin: McpConnection | Session;
+  readonly #origin: McpConnection | McpSession;
   readonly #context: TransportContext;
   readonly #checks = new Map<string, Promise<DepartureCheck>>();
   readonly #warnedOf = new Set<string>();
-  #opening: Promise<Session> | undefined;
-  #session: Session | undefined;
+  #opening: Promise<McpSession> | undefined;
+  #session: McpSession | undefined;
   #secrets: string[] = [];
 
   /** `origin` is how to connect, or a session over the user's own client. */
-  constructor(origin: McpConnection | Session, context: TransportContext) {
+  constructor(origin: McpConnection | McpSession, context: TransportContext) {
     this.#origin = origin;
     this.#context = context;
   }
@@ -80,14 +80,14 @@ export class McpTransport implements Transport {
     return check;
   }
 
-  #open(): Promise<Session> {
+  #open(): Promise<McpSession> {
     this.#opening ??= this.#connect()
       .then((session) => (this.#session = session))
       .finally(() => (this.#opening = undefined));
     return this.#opening;
   }
 
-  async #connect(): Promise<Session> {
+  async #connect(): Promise<McpSession> {
     if (!("kind" in this.#origin)) return this.#origin;
     const { target, era, transport } = this.#origin;
     const { server: name, warn } = this.#context;
@@ -108,8 +108,8 @@ export class McpTransport implements Transport {
       onElicit,
       elicitModes = onElicit && ["form" as const],
     } = this.#context.settings();
-    const { openWithHeadStart } = await import("./session/head-start.js");
-    return openWithHeadStart(endpoint, {
+    const { openMcpSession } = await import("./open-session.js");
+    return openMcpSession(endpoint, {
       name,
       era,
       transport,

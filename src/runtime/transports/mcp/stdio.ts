@@ -1,15 +1,15 @@
 import { once } from "node:events";
 import { stripVTControlCharacters } from "node:util";
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
-import { messageOf, ProjectError, systemCodeOf } from "../../../../model/errors.js";
-import { isFolder } from "../../../../platform/disk.js";
-import type { StdioEndpoint } from "../../../../model/endpoint.js";
-import { redact } from "../../../../secrets/redact.js";
+import { messageOf, ProjectError, systemCodeOf } from "../../../model/errors.js";
+import { isFolder } from "../../../platform/disk.js";
+import type { StdioEndpoint } from "../../../model/endpoint.js";
+import { redact } from "../../../secrets/redact.js";
 import type { Channel, ChannelOptions } from "./channel.js";
 import { lineSplitter, messageTooLarge, parseMessage } from "./framing.js";
-import { ProcessGroup } from "../../../../platform/process-group.js";
-import { waitAtMost } from "../../../../platform/deadlines.js";
-import { ConnectionLost, Wire } from "./wire.js";
+import { ProcessGroup } from "../../../platform/process-group.js";
+import { waitAtMost } from "../../../platform/deadlines.js";
+import { ConnectionLost, Wire } from "./sdk-transport.js";
 
 /** Far more is kept than shown, so that a secret is still whole when it is looked for. */
 const KEPT_CHARACTERS = 32_768;

@@ -1,9 +1,9 @@
 import { constants } from "node:buffer";
-import { ProjectError } from "../../../../model/errors.js";
-import { isJsonObject, type JsonObject } from "../../../../model/json.js";
-import { LIMITS } from "../../../../model/limits.js";
-import { parseJson } from "../../../../model/parse-json.js";
-import type { Environment } from "../../../../model/endpoint.js";
+import { ProjectError } from "../../../model/errors.js";
+import { isJsonObject, type JsonObject } from "../../../model/json.js";
+import { LIMITS } from "../../../model/limits.js";
+import { parseJson } from "../../../model/parse-json.js";
+import type { Environment } from "../../../model/endpoint.js";
 
 const LINE_FEED = 0x0a;
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputNeeded, type Answer, type Asking, type Question, type Round } from "../../../../model/elicitation.js";
-import { objectOr, type JsonObject } from "../../../../model/json.js";
+import { InputNeeded, type Answer, type Asking, type Question, type Round } from "../../../model/elicitation.js";
+import { objectOr, type JsonObject } from "../../../model/json.js";
 
 const DECLINED: Answer = { action: "decline" };
 const MOST_ROUNDS = 20;

@@ -7,14 +7,14 @@ import {
   type FetchLike,
   type RequestId,
 } from "@modelcontextprotocol/client";
-import type { HttpTransport } from "../../../../model/connection.js";
-import type { HttpEndpoint } from "../../../../model/endpoint.js";
-import { authorizedFetch } from "../../../auth/authorized-fetch.js";
+import type { HttpTransport } from "../../../model/connection.js";
+import type { HttpEndpoint } from "../../../model/endpoint.js";
+import { authorizedFetch } from "../../auth/authorized-fetch.js";
 import type { Channel, ChannelOptions } from "./channel.js";
 import { messageTooLarge, parseMessage } from "./framing.js";
 import { cappedFetch } from "./http-fetch.js";
-import { waitAtMost } from "../../../../platform/deadlines.js";
-import { ConnectionLost, Wire } from "./wire.js";
+import { waitAtMost } from "../../../platform/deadlines.js";
+import { ConnectionLost, Wire } from "./sdk-transport.js";
 
 const GOODBYE_MS = 1000;
 

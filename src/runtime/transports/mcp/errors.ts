@@ -1,12 +1,12 @@
 import { STATUS_CODES } from "node:http";
 import { ProtocolError, SdkError, SdkHttpError, SseError } from "@modelcontextprotocol/client";
-import { messageOf, ProjectError, systemCodeOf } from "../../../../model/errors.js";
-import type { Json } from "../../../../model/json.js";
-import type { Endpoint } from "../../../../model/endpoint.js";
-import { loginCommand } from "../../../auth/login-command.js";
-import { redact, redactWithin } from "../../../../secrets/redact.js";
+import { messageOf, ProjectError, systemCodeOf } from "../../../model/errors.js";
+import type { Json } from "../../../model/json.js";
+import type { Endpoint } from "../../../model/endpoint.js";
+import { loginCommand } from "../../auth/login-command.js";
+import { redact, redactWithin } from "../../../secrets/redact.js";
 import { parseMessage } from "./framing.js";
-import { RpcError } from "./session-types.js";
+import { RpcError } from "./mcp-session.js";
 
 const SHOWN_CHARACTERS = 400;
 

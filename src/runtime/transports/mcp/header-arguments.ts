@@ -1,5 +1,5 @@
-import { isHeaderName } from "../../../../model/http.js";
-import { isJsonObject, type Json } from "../../../../model/json.js";
+import { isHeaderName } from "../../../model/http.js";
+import { isJsonObject, type Json } from "../../../model/json.js";
 
 const MIRRORED_TYPES = new Set<Json | undefined>(["string", "integer", "boolean"]);
 

@@ -1,35 +1,29 @@
 import type { Tool } from "@modelcontextprotocol/client";
-import type { HttpTransport, ProtocolEra } from "../../../../model/connection.js";
-import { InputNeeded, type Asking } from "../../../../model/elicitation.js";
-import { ProjectError } from "../../../../model/errors.js";
-import { isJsonObject, type JsonObject } from "../../../../model/json.js";
-import { LIMITS } from "../../../../model/limits.js";
-import type { Endpoint } from "../../../../model/endpoint.js";
+import type { HttpTransport, ProtocolEra } from "../../../model/connection.js";
+import { InputNeeded, type Asking } from "../../../model/elicitation.js";
+import { ProjectError } from "../../../model/errors.js";
+import { isJsonObject, type JsonObject } from "../../../model/json.js";
+import { LIMITS } from "../../../model/limits.js";
+import type { Endpoint } from "../../../model/endpoint.js";
 import { ANY_RESULT } from "./any-result.js";
 import { asRpcError, explain, isExpiredSession } from "./errors.js";
 import { openLink, type Link, type LinkOptions } from "./handshake.js";
 import { hasSoundHeaders } from "./header-arguments.js";
 import { askWhoeverWaits, inRounds } from "./questions.js";
-import type { Session, SessionOptions, ToolCallOptions } from "./session-types.js";
-import {
-  LONGEST_TIMER_MS,
-  seconds,
-  unlessAborted,
-  withCallLimits,
-  withDeadline,
-} from "../../../../platform/deadlines.js";
+import type { McpSession, McpSessionOptions, ToolCallOptions } from "./mcp-session.js";
+import { LONGEST_TIMER_MS, seconds, unlessAborted, withCallLimits, withDeadline } from "../../../platform/deadlines.js";
 import { listEveryPage } from "./tool-pages.js";
-import { ConnectionLost, wholeResult } from "./wire.js";
+import { ConnectionLost, wholeResult } from "./sdk-transport.js";
 
 const METHOD_NOT_FOUND = -32601;
 
-export async function openSession(endpoint: Endpoint, options: SessionOptions): Promise<Session> {
+export async function openSdkSession(endpoint: Endpoint, options: McpSessionOptions): Promise<McpSession> {
   const calls = new Set<Asking>();
   const linking: LinkOptions = { ...options, ask: (question) => askWhoeverWaits(calls, question) };
   return new LinkedSession(endpoint, linking, await openLink(endpoint, linking), calls);
 }
 
-class LinkedSession implements Session {
+class LinkedSession implements McpSession {
   readonly #endpoint: Endpoint;
   readonly #options: LinkOptions;
   readonly #calls: Set<Asking>;
@@ -54,7 +48,7 @@ class LinkedSession implements Session {
     return this.#link.channel.transport;
   }
 
-  get serverInfo(): Session["serverInfo"] {
+  get serverInfo(): McpSession["serverInfo"] {
     const { name, title } = this.#link.client.getServerVersion() ?? {};
     return { name, title };
   }

@@ -1,10 +1,10 @@
 import { request as requestHttp, type IncomingMessage } from "node:http";
 import { request as requestHttps } from "node:https";
 import type { FetchLike } from "@modelcontextprotocol/client";
-import { nestsDeeperThan } from "../../../../model/json.js";
-import { noticeDeadSockets, readAtMost } from "../../../../platform/http-stream.js";
+import { nestsDeeperThan } from "../../../model/json.js";
+import { noticeDeadSockets, readAtMost } from "../../../platform/http-stream.js";
 import { lineSplitter, mayHoldLongInteger, parseMessage } from "./framing.js";
-import { ConnectionLost } from "./wire.js";
+import { ConnectionLost } from "./sdk-transport.js";
 
 export interface BodyLimit {
   maxBytes: number;

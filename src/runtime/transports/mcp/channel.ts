@@ -1,7 +1,7 @@
-import type { Environment } from "../../../../model/endpoint.js";
-import type { HttpTransport } from "../../../../model/connection.js";
-import type { SessionOptions } from "./session-types.js";
-import type { Wire } from "./wire.js";
+import type { Environment } from "../../../model/endpoint.js";
+import type { HttpTransport } from "../../../model/connection.js";
+import type { McpSessionOptions } from "./mcp-session.js";
+import type { Wire } from "./sdk-transport.js";
 
 /** One way to a server, before any handshake: a process, or a URL over one HTTP transport. */
 export interface Channel {
@@ -17,5 +17,5 @@ export interface ChannelOptions {
   name: string;
   maxMessageBytes: number;
   env?: Environment | undefined;
-  takeStarted?: SessionOptions["takeStarted"];
+  takeStarted?: McpSessionOptions["takeStarted"];
 }

@@ -1,12 +1,12 @@
-import type { HttpTransport, ProtocolEra } from "../../../../model/connection.js";
-import type { Asking } from "../../../../model/elicitation.js";
-import type { Warn } from "../../../../model/errors.js";
-import type { Json, JsonObject, JsonSchema } from "../../../../model/json.js";
-import type { Environment } from "../../../../model/endpoint.js";
-import type { CallLimits } from "../../../../platform/deadlines.js";
-import type { ProcessGroup } from "../../../../platform/process-group.js";
+import type { HttpTransport, ProtocolEra } from "../../../model/connection.js";
+import type { Asking } from "../../../model/elicitation.js";
+import type { Warn } from "../../../model/errors.js";
+import type { Json, JsonObject, JsonSchema } from "../../../model/json.js";
+import type { Environment } from "../../../model/endpoint.js";
+import type { CallLimits } from "../../../platform/deadlines.js";
+import type { ProcessGroup } from "../../../platform/process-group.js";
 
-export interface SessionOptions {
+export interface McpSessionOptions {
   /** Gives, once, the server's process if it is running already. */
   takeStarted?: (() => ProcessGroup | undefined) | undefined;
   /** The server's name in messages. */
@@ -35,7 +35,7 @@ export interface ToolCallOptions extends Asking, CallLimits {
 }
 
 /** An open connection to one MCP server. While idle it does not keep the process alive. */
-export interface Session {
+export interface McpSession {
   readonly era: ProtocolEra;
   readonly transport: HttpTransport | undefined;
   readonly serverInfo: { name?: string; title?: string };

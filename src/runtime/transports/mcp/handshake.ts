@@ -1,15 +1,15 @@
 import { Client, type ClientOptions, type ElicitResult } from "@modelcontextprotocol/client";
-import { version } from "../../../../model/build.js";
-import type { HttpTransport, ProtocolEra } from "../../../../model/connection.js";
-import type { Ask, Question } from "../../../../model/elicitation.js";
-import { ProjectError } from "../../../../model/errors.js";
-import { LIMITS } from "../../../../model/limits.js";
-import type { Endpoint, HttpEndpoint } from "../../../../model/endpoint.js";
+import { version } from "../../../model/build.js";
+import type { HttpTransport, ProtocolEra } from "../../../model/connection.js";
+import type { Ask, Question } from "../../../model/elicitation.js";
+import { ProjectError } from "../../../model/errors.js";
+import { LIMITS } from "../../../model/limits.js";
+import type { Endpoint, HttpEndpoint } from "../../../model/endpoint.js";
 import type { Channel } from "./channel.js";
 import { describe, explain, isRefusal, projectErrorIn, statusOf } from "./errors.js";
 import { messageCap } from "./framing.js";
-import type { SessionOptions } from "./session-types.js";
-import { LONGEST_TIMER_MS, seconds, unlessAborted, withDeadline } from "../../../../platform/deadlines.js";
+import type { McpSessionOptions } from "./mcp-session.js";
+import { LONGEST_TIMER_MS, seconds, unlessAborted, withDeadline } from "../../../platform/deadlines.js";
 
 /** A channel after its handshake. */
 export interface Link {
@@ -17,7 +17,7 @@ export interface Link {
   channel: Channel;
 }
 
-export interface LinkOptions extends SessionOptions {
+export interface LinkOptions extends McpSessionOptions {
   ask: Ask;
 }
 
@@ -135,8 +135,8 @@ class Handshake {
     const { name, takeStarted } = this.#options;
     const maxMessageBytes = messageCap(this.#options.maxMessageBytes, process.env);
     return endpoint.type === "stdio"
-      ? (await import("./stdio-channel.js")).stdioChannel(endpoint, { name, maxMessageBytes, takeStarted })
-      : (await import("./http-channel.js")).httpChannel(endpoint, transport, {
+      ? (await import("./stdio.js")).stdioChannel(endpoint, { name, maxMessageBytes, takeStarted })
+      : (await import("./http.js")).httpChannel(endpoint, transport, {
           name,
           maxMessageBytes,
           env: this.#options.env,
@@ -152,7 +152,7 @@ class Handshake {
   }
 }
 
-function clientOptions(opening: Opening, { onToolsChanged, elicitModes = [] }: SessionOptions): ClientOptions {
+function clientOptions(opening: Opening, { onToolsChanged, elicitModes = [] }: McpSessionOptions): ClientOptions {
   const negotiations = {
     legacy: { mode: "legacy" },
     modern: { mode: { pin: MODERN_VERSION } },

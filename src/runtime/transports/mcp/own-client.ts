@@ -1,15 +1,15 @@
-import { messageOf, ProjectError, type Warn } from "../../../../model/errors.js";
-import { objectOr, type Json, type JsonObject } from "../../../../model/json.js";
-import { LIMITS } from "../../../../model/limits.js";
+import { messageOf, ProjectError, type Warn } from "../../../model/errors.js";
+import { objectOr, type Json, type JsonObject } from "../../../model/json.js";
+import { LIMITS } from "../../../model/limits.js";
 import { ANY_RESULT } from "./any-result.js";
-import { RpcError, type Session } from "./session-types.js";
+import { RpcError, type McpSession } from "./mcp-session.js";
 import {
   LONGEST_TIMER_MS,
   seconds,
   withCallLimits,
   withDeadline,
   type RequestControls,
-} from "../../../../platform/deadlines.js";
+} from "../../../platform/deadlines.js";
 import { listEveryPage } from "./tool-pages.js";
 
 /** A connected `Client` of the MCP TypeScript SDK, v1 (`@modelcontextprotocol/sdk`) or v2 (`@modelcontextprotocol/client`). */
@@ -28,7 +28,7 @@ export interface McpClient {
 const V1_CONNECTION_CLOSED = -32000;
 
 /** A session over the user's client, which stays theirs to close. */
-export function sessionOf(client: McpClient, { name, warn }: { name: string; warn: Warn }): Session {
+export function mcpSessionOf(client: McpClient, { name, warn }: { name: string; warn: Warn }): McpSession {
   const era = client.getProtocolEra?.() === "modern" ? "modern" : "legacy";
   const info = client.getServerVersion();
   let closed = false;

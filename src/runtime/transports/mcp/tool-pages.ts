@@ -1,6 +1,6 @@
-import { ProjectError, type Warn } from "../../../../model/errors.js";
-import { isJsonObject, type JsonObject } from "../../../../model/json.js";
-import { LIMITS } from "../../../../model/limits.js";
+import { ProjectError, type Warn } from "../../../model/errors.js";
+import { isJsonObject, type JsonObject } from "../../../model/json.js";
+import { LIMITS } from "../../../model/limits.js";
 
 /** Follows the cursors of `tools/list` to the end, and judges no tool. */
 export async function listEveryPage(

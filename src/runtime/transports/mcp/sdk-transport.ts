@@ -1,6 +1,6 @@
 import type { JSONRPCMessage, RequestId, Transport, TransportSendOptions } from "@modelcontextprotocol/client";
-import { objectOr, type Json, type JsonObject } from "../../../../model/json.js";
-import { waitAtMost } from "../../../../platform/deadlines.js";
+import { objectOr, type Json, type JsonObject } from "../../../model/json.js";
+import { waitAtMost } from "../../../platform/deadlines.js";
 
 const CANCELLATION_GRACE_MS = 1000;
 const WHOLE_RESULT = "mcp-project/whole";
