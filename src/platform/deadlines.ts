@@ -124,6 +124,6 @@ export function seconds(ms: number): string {
   return `${ms / 1000} s`;
 }
 
-function startTimer(ms: number, expire: () => void): NodeJS.Timeout {
+export function startTimer(ms: number, expire: () => void): NodeJS.Timeout {
   return setTimeout(expire, Math.min(ms, LONGEST_TIMER_MS));
 }

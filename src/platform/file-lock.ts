@@ -1,50 +1,50 @@
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, ProjectError, systemCodeOf } from "../model/errors.js";
 import { shownPath } from "../model/paths.js";
 
-const CLAIM = /^\.mcp-project-busy-(\d+)-/;
-/** A claim this old belongs to a dead process whose id was given to another. */
-const ABANDONED_AFTER_MS = 5 * 60_000;
+export interface LockOptions {
+  /** A claim of this age is removed, even if a process with its id is running. It must exceed the longest `work`. */
+  abandonedAfterMs?: number;
+  /** Whether a claim is removed at once when no process with its id is running. */
+  checksProcessIds?: boolean;
+}
+
 const ownClaims = new Set<string>();
 
 /**
- * Runs `work` while no other process writes this tree. Each makes a claim of its own and withdraws it on seeing
- * another, so a killed process's claim can be removed at once with no race over who takes its place.
+ * Runs `work` while nobody else holds the lock named by `path`, whose folder must exist.
+ * Each contender writes a claim, which is an empty file named `PATH-busy-PID-RANDOM`, and withdraws it if it sees
+ * another. Since no two contenders share a file, a dead process's claim can be removed without a race.
  */
-export async function exclusively<T>(treeDir: string, work: () => T | Promise<T>): Promise<T> {
-  const claim = `.mcp-project-busy-${process.pid}-${Math.random().toString(36).slice(2)}`;
-  const withdraw = (): void => rmSync(join(treeDir, claim), { force: true });
+export async function withFileLock<T>(path: string, work: () => T | Promise<T>, options: LockOptions = {}): Promise<T> {
+  const [folder, prefix] = [dirname(path), `${basename(path)}-busy-`];
+  const claim = `${prefix}${process.pid}-${Math.random().toString(36).slice(2)}`;
+  const isRival = (name: string): boolean =>
+    name !== claim && name.startsWith(prefix) && isLiveClaim(join(folder, name), options);
   ownClaims.add(claim);
   try {
-    mkdirSync(treeDir, { recursive: true });
-    try {
-      for (;;) {
-        writeFileSync(join(treeDir, claim), "");
-        if (!readdirSync(treeDir).some((name) => name !== claim && isLiveClaim(treeDir, name))) return await work();
-        withdraw();
-        await sleep(10 + Math.random() * 90);
-      }
-    } finally {
-      withdraw();
+    for (;;) {
+      writeFileSync(join(folder, claim), "");
+      if (!readdirSync(folder).some(isRival)) return await work();
+      rmSync(join(folder, claim), { force: true });
+      await sleep(10 + Math.random() * 90);
     }
-  } catch (error) {
-    throw asOutputError(error, treeDir);
   } finally {
     ownClaims.delete(claim);
+    rmSync(join(folder, claim), { force: true });
   }
 }
 
-/** Removes a dead claim as it finds it. */
-function isLiveClaim(treeDir: string, name: string): boolean {
-  const pid = Number(CLAIM.exec(name)?.[1]);
-  if (!pid) return false;
-  const stats = statSync(join(treeDir, name), { throwIfNoEntry: false });
-  if (!stats) return false;
-  const isRunning = pid === process.pid ? ownClaims.has(name) : exists(pid);
-  if (isRunning && Date.now() - stats.mtimeMs < ABANDONED_AFTER_MS) return true;
-  rmSync(join(treeDir, name), { force: true });
+/** Also removes the claim if it is dead. */
+function isLiveClaim(path: string, { abandonedAfterMs = 5 * 60_000, checksProcessIds = true }: LockOptions): boolean {
+  const pid = Number(/-busy-(\d+)-\w*$/.exec(path)?.[1]);
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!pid || !stats) return false;
+  const isRunning = !checksProcessIds || (pid === process.pid ? ownClaims.has(basename(path)) : exists(pid));
+  if (isRunning && Date.now() - stats.mtimeMs < abandonedAfterMs) return true;
+  rmSync(path, { force: true });
   return false;
 }
 
@@ -56,7 +56,17 @@ function exists(pid: number): boolean {
   }
 }
 
-const MENDS: Record<string, string> = {
+/** Runs `work` while no other process writes this tree. */
+export async function exclusively<T>(treeDir: string, work: () => T | Promise<T>): Promise<T> {
+  try {
+    mkdirSync(treeDir, { recursive: true });
+    return await withFileLock(join(treeDir, ".mcp-project"), work);
+  } catch (error) {
+    throw asOutputError(error, treeDir);
+  }
+}
+
+const FIXES: Record<string, string> = {
   ENOSPC: "Free some disk space and run the command again.",
   EDQUOT: "Free some disk space and run the command again.",
   EEXIST: "-o must name a folder, and a file stands there.",
@@ -64,10 +74,10 @@ const MENDS: Record<string, string> = {
   EISDIR: "A folder stands where the tree needs a file. Move it.",
 };
 
-/** A system error becomes one that names the tree and the mend. Any other passes through. */
+/** Turns a system error into one that names the tree and says how to fix it. Other errors are returned unchanged. */
 export function asOutputError(error: unknown, treeDir: string): unknown {
   if (!(error instanceof Error && "syscall" in error)) return error;
-  const mend = MENDS[systemCodeOf(error) ?? ""] ?? "Make the folder writable, or choose another with -o.";
+  const fix = FIXES[systemCodeOf(error) ?? ""] ?? "Make the folder writable, or choose another with -o.";
   const reason = `Cannot write the tree at ${shownPath(treeDir)}: ${messageOf(error)}`;
-  return new ProjectError("output", reason, mend, { cause: error });
+  return new ProjectError("output", reason, fix, { cause: error });
 }

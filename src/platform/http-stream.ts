@@ -1,26 +1,52 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { pipeline } from "node:stream/promises";
+import { createBrotliDecompress, createInflateRaw, createUnzip } from "node:zlib";
+import { systemCodeOf } from "../model/errors.js";
 
-const LONG_PAUSE_MS = 1000;
-let lastSent = performance.now();
+export type Chunks = AsyncIterable<Uint8Array>;
 
-/** After synchronous work, such as `execSync`, a pooled socket may be dead without Node having noticed yet. */
-export async function noticeDeadSockets(): Promise<void> {
-  if (performance.now() - lastSent > LONG_PAUSE_MS) for (let turn = 0; turn < 2; turn++) await sleep(1);
-  lastSent = performance.now();
-}
+class BodyTooLarge extends Error {}
 
-/** A whole body. Nothing, as soon as it passes `maxBytes`. */
-export async function readAtMost(
-  body: AsyncIterable<Uint8Array> | null,
-  maxBytes: number,
-  onChunk?: () => void,
-): Promise<Buffer | undefined> {
+/** Reads a whole body, or returns undefined as soon as it is larger than `maxBytes`. */
+export async function readAtMost(body: Chunks, maxBytes: number): Promise<Buffer | undefined> {
   const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body ?? []) {
-    if ((size += chunk.length) > maxBytes) return undefined;
-    onChunk?.();
-    chunks.push(chunk);
+  try {
+    for await (const chunk of capped(body, maxBytes)) chunks.push(chunk);
+  } catch (error) {
+    if (error instanceof BodyTooLarge) return undefined;
+    throw error;
   }
   return Buffer.concat(chunks);
+}
+
+/** Undoes each coding that a Content-Encoding header lists. No decoder is given more than `maxBytes`. */
+export function decompressed(body: Chunks, contentEncoding: string, maxBytes: number): Chunks {
+  const names = contentEncoding.split(",").map((name) => name.trim().toLowerCase());
+  // Other names are ignored, because servers also put things such as a charset in this header.
+  const codings = names.filter((name) => /^(br|(x-)?gzip|deflate)$/.test(name));
+  return codings.reduceRight((chunks, coding) => decode(capped(chunks, maxBytes), coding), body);
+}
+
+async function* capped(body: Chunks, maxBytes: number): AsyncGenerator<Uint8Array> {
+  let size = 0;
+  for await (const chunk of body) {
+    if ((size += chunk.length) > maxBytes) throw new BodyTooLarge();
+    yield chunk;
+  }
+}
+
+async function* decode(chunks: AsyncGenerator<Uint8Array>, coding: string): Chunks {
+  const first = await chunks.next();
+  if (first.done) return;
+  // Some servers send deflate without its zlib wrapper (RFC 9110, section 8.4.1.2).
+  const isBare = coding === "deflate" && (first.value[0] ?? 0) % 16 !== 8;
+  const decoder = coding === "br" ? createBrotliDecompress() : isBare ? createInflateRaw() : createUnzip();
+  decoder.write(first.value);
+  // An error in the pipeline also destroys the decoder, so it is thrown below.
+  pipeline(chunks, decoder).catch(() => {});
+  try {
+    yield* decoder;
+  } catch (error) {
+    const isDamaged = /^(Z_|ERR__)/.test(systemCodeOf(error) ?? "");
+    throw isDamaged ? new Error(`the response is not valid ${coding}`, { cause: error }) : error;
+  }
 }

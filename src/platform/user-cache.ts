@@ -1,17 +1,12 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
+import { cacheFolder } from "./user-folders.js";
 
 // A cache only saves time, so one that cannot be read or written is the same as none.
 const MOST_ENTRIES = 64;
 /** Closes an entry, with its length, so that one cut short is not believed. */
 const END = "end";
-
-function cacheFolder(): string {
-  const { MCP_PROJECT_CACHE, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  return MCP_PROJECT_CACHE || join(XDG_CACHE_HOME || LOCALAPPDATA || join(homedir(), ".cache"), "mcp-project");
-}
 
 export function digest(parts: readonly (string | Uint8Array)[]): string {
   return parts.reduce((hash, part) => hash.update(part).update("\0"), createHash("sha256")).digest("hex");

@@ -1,8 +1,10 @@
-import { homedir } from "node:os";
 import { basename, sep } from "node:path";
 import { ProjectError } from "../model/errors.js";
 import { variableName } from "../model/names.js";
 import type { Environment } from "../model/endpoint.js";
+import { homeFolder } from "./user-folders.js";
+
+export { homeFolder };
 
 /** `${…}`, whose default may hold placeholders of its own, one level deep. */
 export const PLACEHOLDER = /\$\{((?:\$\{[^{}]*\}|[^{}])*)\}/g;
@@ -31,10 +33,6 @@ const BUILT_IN = new Map<string, (scope: Scope) => string>([
   ["/", () => sep],
   ["$", () => "$"],
 ]);
-
-export function homeFolder(env: Environment): string {
-  return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
-}
 
 interface Reference {
   name: string;

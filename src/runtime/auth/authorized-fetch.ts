@@ -15,7 +15,8 @@ import { oneLine, shorten } from "../../model/text.js";
 import type { Environment, HttpEndpoint } from "../../model/endpoint.js";
 import { redact } from "../../secrets/redact.js";
 import { loginCommand } from "./login-command.js";
-import { LoginStore, renewalTime, timedFetch } from "./login-store.js";
+import { LoginStore, renewalTime } from "./login-store.js";
+import { oauthFetch } from "./oauth-fetch.js";
 
 type Challenge = ReturnType<typeof extractWWWAuthenticateParams>;
 
@@ -54,7 +55,7 @@ export function authorizedFetch(send: FetchLike, endpoint: HttpEndpoint, name: s
         clientInformation: login.client,
         refreshToken,
         resource: login.resource,
-        fetchFn: timedFetch,
+        fetchFn: oauthFetch,
       };
       const tokens = await refreshAuthorization(authorizationServerUrl, request).catch((error: unknown) => {
         const isOver = error instanceof OAuthError && error.code !== "server_error";
@@ -91,7 +92,7 @@ export function authorizedFetch(send: FetchLike, endpoint: HttpEndpoint, name: s
       serverUrl: endpoint.url,
       resourceMetadataUrl: challenge?.resourceMetadataUrl,
       scope: scope ?? challenge?.scope,
-      fetchFn: timedFetch,
+      fetchFn: oauthFetch,
     };
     await auth(Object.assign(provider, { sdkLogger: {} }), request).catch((error: unknown) => {
       throw failure(

@@ -11,7 +11,8 @@ import type { Environment, HttpEndpoint } from "../../model/endpoint.js";
 import { unlessAborted } from "../../platform/deadlines.js";
 import { redact } from "../../secrets/redact.js";
 import { listenForCallback, type Callback } from "./callback.js";
-import { LoginStore, loginUrl, renewalTime, timedFetch, type Login } from "./login-store.js";
+import { LoginStore, loginUrl, renewalTime, type Login } from "./login-store.js";
+import { oauthFetch } from "./oauth-fetch.js";
 
 export interface LoginOptions {
   env: Environment;
@@ -69,13 +70,13 @@ export async function logIn(endpoint: HttpEndpoint, options: LoginOptions): Prom
     },
   };
   try {
-    const challenge = await challengeOf(endpoint);
+    const challenge = extractWWWAuthenticateParams(await requestWithoutToken(endpoint));
     const scope = options.scope ? computeScopeUnion(earlier?.tokens.scope, options.scope) : challenge.scope;
     const request = {
       serverUrl: endpoint.url,
       resourceMetadataUrl: challenge.resourceMetadataUrl,
       scope,
-      fetchFn: timedFetch,
+      fetchFn: oauthFetch,
     };
     await auth(provider, request);
     const query = await unlessAborted(callback.arrived, AbortSignal.timeout(WAIT_MINUTES * 60_000)).catch(() => {
@@ -122,19 +123,9 @@ async function openCallback(port: number | undefined, earlier: Login | undefined
   });
 }
 
-/** A refusal says where the metadata is, and which scopes to ask for. */
-async function challengeOf({
-  url,
-  headers,
-  transport,
-}: HttpEndpoint): Promise<ReturnType<typeof extractWWWAuthenticateParams>> {
-  const asking = { ...headers, accept: "application/json, text/event-stream", "content-type": "application/json" };
+/** Sends a request with no token. The server's refusal says where its OAuth metadata is, and which scopes to ask for. */
+function requestWithoutToken({ url, headers, transport }: HttpEndpoint): Promise<Response> {
+  const all = { ...headers, accept: "application/json, text/event-stream", "content-type": "application/json" };
   const body = JSON.stringify({ jsonrpc: "2.0", id: 0, method: "tools/list", params: {} });
-  const response = await timedFetch(url, {
-    headers: asking,
-    redirect: "manual",
-    ...(transport !== "sse" && { method: "POST", body }),
-  });
-  await response.body?.cancel();
-  return extractWWWAuthenticateParams(response);
+  return oauthFetch(url, { headers: all, ...(transport !== "sse" && { method: "POST", body }) }, { skipsBody: true });
 }

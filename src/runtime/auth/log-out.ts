@@ -1,6 +1,7 @@
 import { assertSecureTokenEndpoint, buildDiscoveryUrls, selectClientAuthMethod } from "@modelcontextprotocol/client";
 import type { Environment } from "../../model/endpoint.js";
-import { LoginStore, timedFetch, type Login } from "./login-store.js";
+import { LoginStore, type Login } from "./login-store.js";
+import { oauthFetch } from "./oauth-fetch.js";
 
 /** Removes the login whatever the server says, and tells whether its tokens were revoked (RFC 7009). */
 export function logOut(address: string, env: Environment): Promise<"none" | "revoked" | "removed"> {
@@ -27,9 +28,8 @@ async function revoke({ discovery, client }: Login, token: string, hint: string)
     (metadata.token_endpoint_auth_methods_supported as string[] | undefined) ?? [],
   );
   const isBasic = method === "client_secret_basic";
-  const response = await timedFetch(assertSecureTokenEndpoint(metadata.revocation_endpoint), {
+  const response = await oauthFetch(assertSecureTokenEndpoint(metadata.revocation_endpoint), {
     method: "POST",
-    redirect: "error",
     headers: isBasic
       ? { authorization: `Basic ${btoa(`${encodeURIComponent(id)}:${encodeURIComponent(secret)}`)}` }
       : {},
@@ -48,7 +48,7 @@ async function wholeMetadata(discovery: Login["discovery"]): Promise<Record<stri
   const kept = discovery.authorizationServerMetadata;
   const openId = buildDiscoveryUrls(discovery.authorizationServerUrl).filter(({ type }) => type === "oidc");
   for (const { url } of kept && "revocation_endpoint" in kept ? [] : openId) {
-    const response = await timedFetch(url);
+    const response = await oauthFetch(url);
     const whole = response.ok ? ((await response.json()) as Record<string, unknown>) : undefined;
     if (whole && whole.issuer === kept?.issuer) return whole;
   }

@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { OAuthDiscoveryState, OAuthTokens, StoredOAuthClientInformation } from "@modelcontextprotocol/client";
-import { ProjectError, systemCodeOf } from "../../model/errors.js";
+import { ProjectError } from "../../model/errors.js";
 import { isJsonObject, objectOr } from "../../model/json.js";
 import type { Environment } from "../../model/endpoint.js";
 import { replaceFile } from "../../platform/replace-file.js";
-import { homeFolder } from "../../platform/variables.js";
+import { withFileLock } from "../../platform/file-lock.js";
+import { configFolder } from "../../platform/user-folders.js";
 
 const LOGIN_VERSION = 1;
 /** Longer than any request made under the lock, so that only a dead process's lock gets this old. */
@@ -43,13 +43,9 @@ export class LoginStore {
   readonly #url: string;
 
   constructor(address: string, env: Environment) {
-    const base = env.XDG_CONFIG_HOME || env.APPDATA || join(homeFolder(env), ".config");
     this.#url = loginUrl(address);
-    this.path = join(
-      env.MCP_PROJECT_HOME || join(base, "mcp-project"),
-      "logins",
-      `${createHash("sha256").update(this.#url).digest("hex").slice(0, 32)}.json`,
-    );
+    const name = createHash("sha256").update(this.#url).digest("hex").slice(0, 32);
+    this.path = join(configFolder(env), "logins", `${name}.json`);
   }
 
   read(): Login | undefined {
@@ -82,28 +78,8 @@ export class LoginStore {
 
   /** Runs `work` while no other process changes this login. A refresh token is often good for one use alone. */
   async locked<T>(work: () => T | Promise<T>): Promise<T> {
-    const lock = `${this.path}.lock`;
-    mkdirSync(dirname(lock), { recursive: true, mode: 0o700 });
-    for (;;) {
-      try {
-        mkdirSync(lock);
-        break;
-      } catch (error) {
-        if (systemCodeOf(error) !== "EEXIST") throw error;
-        const since = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-        if (Date.now() - since > ABANDONED_AFTER_MS) rmSync(lock, { recursive: true, force: true });
-        await sleep(10 + Math.random() * 40);
-      }
-    }
-    try {
-      return await work();
-    } finally {
-      rmSync(lock, { recursive: true, force: true });
-    }
+    mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
+    // Worker threads and containers can share a login, so a process id does not tell whether the holder is alive.
+    return withFileLock(this.path, work, { abandonedAfterMs: ABANDONED_AFTER_MS, checksProcessIds: false });
   }
-}
-
-/** For requests to an authorization server. */
-export function timedFetch(url: string | URL, init?: RequestInit): Promise<Response> {
-  return fetch(url, { ...init, signal: AbortSignal.timeout(20_000) });
 }

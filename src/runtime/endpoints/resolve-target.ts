@@ -10,7 +10,8 @@ import { inheritedSecrets, secretValues } from "../../secrets/values.js";
 import type { Endpoint, Environment, Surroundings } from "../../model/endpoint.js";
 import { labelOf } from "../../secrets/mask.js";
 import { expandMap, urlEndpoint } from "./url-endpoint.js";
-import { homeFolder, withVariables, type Scope } from "../../platform/variables.js";
+import { homeFolder } from "../../platform/user-folders.js";
+import { withVariables, type Scope } from "../../platform/variables.js";
 
 /** Reads a target's config, if it has one, and expands its variables. */
 export function resolveTarget(target: StdioTarget | UrlTarget | ConfigTarget, surroundings: Surroundings): Endpoint {

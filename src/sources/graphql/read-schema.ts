@@ -13,8 +13,8 @@ import {
   type IntrospectionQuery,
 } from "graphql";
 import { readText } from "../../platform/disk.js";
-import { readAtMost } from "../../platform/http-stream.js";
-import { seconds } from "../../platform/deadlines.js";
+import { fromFetchArguments, openRequest, SHORT_CONNECT_TIMEOUT_MS } from "../../platform/http-client.js";
+import { seconds, withDeadline } from "../../platform/deadlines.js";
 import { redact } from "../../secrets/redact.js";
 import { urlEndpoint } from "../../runtime/endpoints/url-endpoint.js";
 import { messageOf, ProjectError, systemCodeOf } from "../../model/errors.js";
@@ -24,9 +24,10 @@ import { isFetched, type LocatedSource } from "../../model/source.js";
 import { oneLine, shorten } from "../../model/text.js";
 import type { SourceContext } from "../source-reader.js";
 
+const ACCEPT = "application/graphql-response+json, application/json";
 const LONG_NESTING = new RegExp(`(?:\\[\\s*){${LIMITS.schemaDepth + 1}}`);
 
-/** From SDL, saved introspection or a live endpoint. Real schemas break small rules, so none is validated. */
+/** Reads SDL, saved introspection or a live endpoint. It does not validate, because real schemas break small rules. */
 export async function readSchema(source: LocatedSource, label: string, context: SourceContext): Promise<GraphQLSchema> {
   const path = resolve(context.treeDir, source.location);
   if (isFetched(source)) context.watcher?.poll();
@@ -37,7 +38,7 @@ export async function readSchema(source: LocatedSource, label: string, context: 
   if (LONG_NESTING.test(text)) throw tooDeep(label, LIMITS.schemaDepth);
   try {
     if (!text.trimStart().startsWith("{"))
-      return withKindsInPlace(buildSchema(text, { assumeValid: true, assumeValidSDL: true, noLocation: true }));
+      return withCheckedTypes(buildSchema(text, { assumeValid: true, assumeValidSDL: true, noLocation: true }));
     const saved = JSON.parse(text) as { data?: IntrospectionQuery } & IntrospectionQuery;
     return buildClientSchema(saved.data ?? saved, { assumeValid: true });
   } catch (error) {
@@ -54,8 +55,8 @@ export async function readSchema(source: LocatedSource, label: string, context: 
   }
 }
 
-/** The one rule without which nothing can be selected or sent. */
-function withKindsInPlace(schema: GraphQLSchema): GraphQLSchema {
+/** Checks that fields have output types and arguments have input types, since no query can be built otherwise. */
+function withCheckedTypes(schema: GraphQLSchema): GraphQLSchema {
   for (const type of Object.values(schema.getTypeMap())) {
     const outputs = isObjectType(type) || isInterfaceType(type) ? Object.values(type.getFields()) : [];
     const inputs = isInputObjectType(type) ? Object.values(type.getFields()) : outputs.flatMap(({ args }) => args);
@@ -75,42 +76,27 @@ async function introspect(
     { env: context.env, workspaceFolder: context.treeDir },
   );
   const timeoutMs = context.connectTimeoutMs ?? LIMITS.connectTimeoutMs;
-  const ask = async (query: string): Promise<{ status: number; text: string }> => {
-    const signal = AbortSignal.timeout(timeoutMs);
-    const own = {
-      "content-type": "application/json",
-      accept: "application/graphql-response+json, application/json",
-      ...headers,
-    };
-    // A redirect could take the headers elsewhere.
-    const response = await fetch(url, {
-      method: "POST",
-      headers: own,
-      body: JSON.stringify({ query }),
-      signal,
-      redirect: "manual",
-    });
-    const bytes = await readAtMost(response.body, LIMITS.documentBytes);
+  const timedOut = (): ProjectError => {
+    const reason = `${label} gave no schema within ${seconds(timeoutMs)}.`;
+    return new ProjectError("unreachable", reason, "If the server is slow, raise --connect-timeout SECONDS.");
+  };
+  const ask = async (query: string, signal: AbortSignal): Promise<{ status: number; text: string }> => {
+    const all = { "content-type": "application/json", accept: ACCEPT, ...headers };
+    const request = fromFetchArguments(url, { method: "POST", headers: all, body: JSON.stringify({ query }) });
+    // A redirect is not followed, because it could take the user's headers to another server.
+    const response = await openRequest(request, { signal, connectTimeoutMs: SHORT_CONNECT_TIMEOUT_MS });
+    const bytes = await response.read(LIMITS.documentBytes);
     if (!bytes) throw tooLarge(label);
     return { status: response.status, text: redact(new TextDecoder().decode(bytes), secrets) };
   };
   let last = { status: 0, text: "" };
-  // An older server refuses the newer questions.
+  // An older server refuses a query with the newer introspection fields, so each attempt asks for fewer.
   for (const options of [{ inputValueDeprecation: true, oneOf: true }, { inputValueDeprecation: true }, {}]) {
-    last = await ask(getIntrospectionQuery(options)).catch((error: unknown) => {
+    const query = getIntrospectionQuery(options);
+    last = await withDeadline(timeoutMs, timedOut, (signal) => ask(query, signal)).catch((error: unknown) => {
       if (error instanceof ProjectError) throw error;
-      if (error instanceof Error && error.name === "TimeoutError")
-        throw new ProjectError(
-          "unreachable",
-          `${label} gave no schema within ${seconds(timeoutMs)}.`,
-          "If the server is slow, raise --connect-timeout SECONDS.",
-        );
-      const cause = error instanceof Error && error.cause ? error.cause : error;
-      throw new ProjectError(
-        "unreachable",
-        `${label} could not be reached (${systemCodeOf(cause) ?? redact(messageOf(cause), secrets)}).`,
-        "Check the address, and that the server is running.",
-      );
+      const reason = `${label} could not be reached (${systemCodeOf(error) ?? redact(messageOf(error), secrets)}).`;
+      throw new ProjectError("unreachable", reason, "Check the address, and that the server is running.");
     });
     if (/^\s*\{/.test(last.text) && /"__schema"\s*:\s*\{/.test(last.text)) return last.text;
     if (last.status !== 200 && last.status !== 400) break;

@@ -2,10 +2,9 @@ import { redactor } from "../../../secrets/redact.js";
 import { ProjectError } from "../../../model/errors.js";
 import { isJsonObject } from "../../../model/json.js";
 import { formText } from "./body.js";
-import type { ExchangeLimits } from "./exchange.js";
 import type { HttpResponse } from "./message.js";
 import { decodeBody, failureWords, isSuccess } from "./response.js";
-import { send } from "./send.js";
+import { send, type SendOptions } from "./send.js";
 import { percentEncode } from "./styles.js";
 
 /** What OAuth's client credentials grant needs (RFC 6749, section 4.4). */
@@ -18,7 +17,7 @@ export interface Grant {
   variable: string;
 }
 
-type TokenLimits = Pick<ExchangeLimits, "connectTimeoutMs" | "maxBytes">;
+type TokenLimits = Pick<SendOptions, "connectTimeoutMs" | "maxBytes">;
 
 interface Entry {
   pending: Promise<string>;

@@ -1,35 +1,31 @@
 import { ProjectError } from "../../../model/errors.js";
 import { isHeaderName } from "../../../model/http.js";
+import type { HttpRequest as PlainRequest } from "../../../platform/http-client.js";
 
 export type Pair = [name: string, value: string];
 
-export interface HttpRequest {
-  method: string;
-  url: string;
-  /** Named in lower case. */
-  headers: Record<string, string>;
-  /** A Blob can be sent again, and a large file need not be held in memory. */
+export interface HttpRequest extends PlainRequest {
   body?: Blob | undefined;
-  /** Credentials for the query, not yet encoded. They stand apart from `url` so that a redirect can leave them behind. */
+  /** Credentials for the query, not yet encoded. They are kept out of `url` so that a redirect can drop them. */
   queryKeys?: Pair[];
 }
 
 export interface HttpResponse {
   status: number;
-  /** Named in lower case. */
+  /** The names are in lower case. */
   headers: Record<string, string>;
-  /** No longer compressed. */
+  /** The body after decompression. */
   bytes: Uint8Array;
   /** The other origin that a redirect led to, if any. */
-  strayedTo?: string | undefined;
+  otherOrigin?: string | undefined;
 }
 
-// RFC 9110, section 5.5.
+/** The characters that RFC 9110, section 5.5, allows in a header's value. */
 const FIELD_VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
 
-/** A fault in a call's arguments, found before anything is sent. */
-export function badArgument(reason: string, mend: string): ProjectError {
-  return new ProjectError("usage", reason, mend);
+/** An error in a call's arguments, found before anything is sent. */
+export function badArgument(reason: string, fix: string): ProjectError {
+  return new ProjectError("usage", reason, fix);
 }
 
 /** Messages never quote the value, which may be a secret. */

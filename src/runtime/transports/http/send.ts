@@ -1,15 +1,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ProjectError } from "../../../model/errors.js";
-import { REDIRECT_STATUSES } from "../../../model/http.js";
+import { messageOf, ProjectError, systemCodeOf } from "../../../model/errors.js";
 import { LIMITS } from "../../../model/limits.js";
-import { exchange, isRepeatable, type ExchangeLimits } from "./exchange.js";
+import {
+  isConnectError,
+  isRepeatable,
+  openRequest,
+  redirectTarget,
+  type RequestOptions,
+} from "../../../platform/http-client.js";
 import type { HttpRequest, HttpResponse } from "./message.js";
-import { withoutQueryKeys } from "./url.js";
+import { withoutQueryKeys, withQueryKeys } from "./url.js";
 
-export interface SendOptions extends ExchangeLimits {
-  /** Whether the call's time limits leave room for a wait. If not, the refusal says more than a time-out would. */
+export interface SendOptions extends RequestOptions {
+  signal: AbortSignal;
+  maxBytes: number;
+  /** Whether the call's time limits leave room for a wait. If not, the server's refusal is reported at once. */
   mayWait?: (ms: number) => boolean;
-  /** For a request whose body holds a credential: a redirect to another origin is returned, not followed. */
+  /** Set this if the body holds a credential. A redirect to another origin is then returned and not followed. */
   staysInOrigin?: boolean;
 }
 
@@ -19,22 +26,23 @@ const HARMLESS_HEADER = /^(accept(-encoding|-language)?|content-(type|encoding|l
 /** Sends a request, follows its redirects, and repeats it where the server asks for that and a repeat is safe. */
 export async function send(first: HttpRequest, options: SendOptions): Promise<HttpResponse> {
   let request = first;
-  let strayedTo: string | undefined;
+  let otherOrigin: string | undefined;
   let redirects = 0;
   let retries = 0;
   for (;;) {
-    const response = await exchange(request, options).catch((error: unknown) => {
+    const response = await sendOnce(request, options).catch((error: unknown) => {
       throw redirects > 0 && !isRepeatable(first) ? afterRedirect(error) : error;
     });
-    const wait = retries < LIMITS.httpRetries && isRepeatable(request) ? retryDelay(response, Date.now()) : undefined;
+    const wait = retries < LIMITS.httpRetries && isRepeatable(request) ? retryDelay(response) : undefined;
     if (wait !== undefined && wait <= LIMITS.httpRetryWaitMs && (options.mayWait?.(wait) ?? true)) {
       retries++;
       await sleep(wait, undefined, { signal: options.signal });
       continue;
     }
-    const target = redirectTarget(request, response);
+    const target = redirectTarget(request.url, response);
     const leaves = target?.origin !== new URL(request.url).origin;
-    if (!target || (leaves && options.staysInOrigin)) return { ...response, strayedTo };
+    if (!target || !/^https?:$/.test(target.protocol) || (leaves && options.staysInOrigin))
+      return { ...response, otherOrigin };
     if (++redirects > LIMITS.httpRedirects) {
       const reason = `The server redirected more than ${LIMITS.httpRedirects} times.`;
       throw new ProjectError("call-failed", reason, "Check the base URL.");
@@ -42,30 +50,33 @@ export async function send(first: HttpRequest, options: SendOptions): Promise<Ht
     request = redirected(request, response.status, target.href);
     if (leaves) {
       request = withoutCredentials(request);
-      strayedTo = target.origin;
+      otherOrigin = target.origin;
     }
-    if (strayedTo) request.url = withoutQueryKeys(request.url, first.queryKeys ?? []);
+    if (otherOrigin) request.url = withoutQueryKeys(request.url, first.queryKeys ?? []);
   }
 }
 
-/** RFC 9110, section 10.2.3: seconds, or a date. */
-function retryDelay({ status, headers }: Pick<HttpResponse, "status" | "headers">, now: number): number | undefined {
+async function sendOnce(request: HttpRequest, options: SendOptions): Promise<HttpResponse> {
+  const url = withQueryKeys(request.url, request.queryKeys ?? []);
+  try {
+    const response = await openRequest({ ...request, url }, options);
+    const bytes = await response.read(options.maxBytes);
+    if (bytes) return { status: response.status, headers: response.headers, bytes };
+  } catch (error) {
+    options.signal.throwIfAborted();
+    throw networkError(error, new URL(url).origin);
+  }
+  throw tooLarge(options.maxBytes);
+}
+
+/** Retry-After holds a number of seconds or a date (RFC 9110, section 10.2.3). */
+function retryDelay({ status, headers }: HttpResponse): number | undefined {
   const after = headers["retry-after"];
   if ((status !== 429 && status !== 503) || after === undefined) return undefined;
   if (/^\d+(\.\d+)?$/.test(after)) return Number(after) * 1000;
-  // The server's own clock, where it tells it, since ours may differ.
-  const ms = /^[a-z]{3}/i.test(after) ? Date.parse(after) - (Date.parse(headers.date ?? "") || now) : NaN;
+  // A date is compared with the server's own Date header, because our clock may differ.
+  const ms = /^[a-z]{3}/i.test(after) ? Date.parse(after) - (Date.parse(headers.date ?? "") || Date.now()) : NaN;
   return Number.isNaN(ms) ? undefined : Math.max(0, ms);
-}
-
-function redirectTarget({ url }: HttpRequest, { status, headers: { location } }: HttpResponse): URL | undefined {
-  if (!REDIRECT_STATUSES.has(status) || location === undefined) return undefined;
-  // Node reads a header as Latin-1, and servers write this one in UTF-8.
-  const reference = Buffer.from(location, "latin1").toString();
-  if (!URL.canParse(reference, url)) return undefined;
-  const target = new URL(reference, url);
-  target.username = target.password = "";
-  return /^https?:$/.test(target.protocol) ? target : undefined;
 }
 
 /** The method changes as in the Fetch standard's "HTTP-redirect fetch". */
@@ -85,8 +96,28 @@ function keepHeaders({ headers }: HttpRequest, keeps: (name: string) => boolean)
   return Object.fromEntries(Object.entries(headers).filter(([name]) => keeps(name)));
 }
 
-/** "Unreachable" would invite a repeat, though the first server did get the request. */
+/** The code "unreachable" would suggest that a retry is safe, but the first server did get the request. */
 function afterRedirect(error: unknown): unknown {
   if (!(error instanceof ProjectError) || error.code !== "unreachable") return error;
   return new ProjectError("call-failed", `${error.reason} A redirect led there, so the call may have had its effect.`);
+}
+
+function tooLarge(maxBytes: number): ProjectError {
+  return new ProjectError(
+    "limit",
+    `The response is larger than the limit of ${maxBytes} bytes.`,
+    "Ask for less, or raise the limit with --max-message-bytes, the setting maxMessageBytes or the variable MCP_PROJECT_MAX_MESSAGE_BYTES.",
+  );
+}
+
+function networkError(error: unknown, origin: string): ProjectError {
+  const cause = messageOf(error).trim() || (systemCodeOf(error) ?? "unknown error");
+  if (!isConnectError(error)) {
+    const reason = `No whole answer came from ${origin}: ${cause}. The call may have had its effect.`;
+    return new ProjectError("call-failed", reason, "Check whether it did before you repeat it.");
+  }
+  const fix = /certificate/i.test(cause)
+    ? "If you trust its certificate authority, name that file in NODE_EXTRA_CA_CERTS."
+    : "Check that the service is running, and its base URL.";
+  return new ProjectError("unreachable", `Cannot reach ${origin}: ${cause}.`, fix);
 }

@@ -102,7 +102,7 @@ export class HttpTransport implements Transport {
       call.secrets.push(...addCredential(request, need.scheme, value));
     }
     const response = await send(request, options);
-    if (response.status !== 401 || response.strayedTo || fetched.length === 0 || !mayRenew) return response;
+    if (response.status !== 401 || response.otherOrigin || fetched.length === 0 || !mayRenew) return response;
     // A token can be revoked before it expires.
     for (const token of fetched) this.#tokens.forget(token);
     return this.#send(call, options, false);
@@ -141,7 +141,7 @@ export class HttpTransport implements Transport {
   }
 
   #failure(tool: string, response: HttpResponse, { secrets, advice }: Prepared, options: CallOptions): ToolError {
-    const { status, headers, strayedTo } = response;
+    const { status, headers, otherOrigin } = response;
     // Servers quote the key that they refuse, and an uncaught error is printed with its body.
     const hide = redactor(secrets);
     const decoded = decodeBody(response, "application/json", hide);
@@ -149,8 +149,8 @@ export class HttpTransport implements Transport {
     options.onResult?.({ content: [], isError: true, status, headers, body });
     const lines = [failureWords(response, decoded)];
     if (status === 401 || status === 403) {
-      const strayed = `A redirect led to ${strayedTo}, where credentials do not follow. If the API is there, make it the base URL.`;
-      lines.push(strayedTo ? hide(strayed) : advice);
+      const redirected = `A redirect led to ${otherOrigin}, where credentials do not follow. If the API is there, make it the base URL.`;
+      lines.push(otherOrigin ? hide(redirected) : advice);
     }
     if (headers["retry-after"]) lines.push(`Retry-After: ${shorten(oneLine(hide(headers["retry-after"])), 40)}`);
     return new ToolError(lines.join("\n"), { server: this.#context.server, tool, status, body });

@@ -1,13 +1,19 @@
 import { STATUS_CODES } from "node:http";
 import { messageOf, ProjectError, systemCodeOf } from "../../../model/errors.js";
-import { REDIRECT_STATUSES } from "../../../model/http.js";
 import { LIMITS } from "../../../model/limits.js";
+import { seconds, withDeadline } from "../../../platform/deadlines.js";
+import {
+  fromFetchArguments,
+  openRequest,
+  redirectTarget,
+  SHORT_CONNECT_TIMEOUT_MS,
+} from "../../../platform/http-client.js";
 import type { Allowance } from "./limits.js";
 
 const ACCEPT = "application/json, application/yaml;q=0.9, */*;q=0.8";
 
 export interface DownloadOptions {
-  /** For messages. Holds no secret. */
+  /** Names the document in messages, so it must hold no secret. */
   name: string;
   headers: Record<string, string>;
   /** The only origin that is sent the headers. */
@@ -22,46 +28,42 @@ export type Download = { bytes: Uint8Array; url: URL } | "missing" | "elsewhere"
 
 export async function download(start: URL, options: DownloadOptions): Promise<Download> {
   const { name, timeoutMs } = options;
-  const signal = AbortSignal.timeout(timeoutMs);
-  try {
-    return await follow(start, signal, options);
-  } catch (error) {
+  const timedOut = (): ProjectError => {
+    const reason = `${name} timed out: it did not arrive within ${seconds(timeoutMs)}.`;
+    return new ProjectError("unreachable", reason, "Try again, or save the document and pass the file.");
+  };
+  return withDeadline(timeoutMs, timedOut, (signal) => follow(start, signal, options)).catch((error: unknown) => {
     if (error instanceof ProjectError) throw error;
-    if (signal.aborted) {
-      const reason = `${name} timed out: it did not arrive within ${timeoutMs / 1000} s.`;
-      throw new ProjectError("unreachable", reason, "Try again, or save the document and pass the file.");
-    }
-    const cause = error instanceof Error && error.cause ? error.cause : error;
-    const reason = `${name} could not be reached (${systemCodeOf(cause) ?? messageOf(cause)}).`;
+    const reason = `${name} could not be reached (${systemCodeOf(error) ?? messageOf(error)}).`;
     throw new ProjectError("unreachable", reason, "Check the address, and that the server is running.");
-  }
+  });
 }
 
-/** fetch would carry every header but Authorization and Cookie to another origin, so redirects are ours to follow. */
+/** Follows redirects. Once one has left `headerOrigin`, the user's headers are not sent again. */
 async function follow(start: URL, signal: AbortSignal, options: DownloadOptions): Promise<Download> {
   const { name, headerOrigin, mayLeave, allowance } = options;
   let url = start;
   let isTrusted = true;
   for (let hop = 0; hop <= LIMITS.httpRedirects; hop++) {
     isTrusted &&= url.origin === headerOrigin;
-    const headers = new Headers(isTrusted ? options.headers : {});
-    if (!headers.has("accept")) headers.set("accept", ACCEPT);
-    const response = await fetch(url, { headers, signal, redirect: "manual" });
-    if (response.ok) {
+    const request = fromFetchArguments(url, { headers: isTrusted ? options.headers : {} });
+    request.headers.accept ??= ACCEPT;
+    const response = await openRequest(request, { signal, connectTimeoutMs: SHORT_CONNECT_TIMEOUT_MS });
+    const { status } = response;
+    if (status >= 200 && status < 300) {
       const chunks: Uint8Array[] = [];
-      for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+      for await (const chunk of response.stream()) {
         allowance.spendBytes(chunk.length, name);
         chunks.push(chunk);
       }
       return { bytes: Buffer.concat(chunks), url };
     }
-    await response.body?.cancel();
-    const { status } = response;
+    response.cancel();
     if (status === 404 || status === 410) return "missing";
-    const location = response.headers.get("location");
-    if (!REDIRECT_STATUSES.has(status) || location === null) throw refusal(status, name, isTrusted);
-    url = new URL(location, url);
-    url.username = url.password = url.hash = "";
+    const target = redirectTarget(url.href, response);
+    if (!target) throw refusal(status, name, isTrusted);
+    url = target;
+    url.hash = "";
     if (!/^https?:$/.test(url.protocol) || (!mayLeave && url.origin !== start.origin)) return "elsewhere";
   }
   const reason = `${name} redirects more than ${LIMITS.httpRedirects} times.`;
@@ -72,8 +74,8 @@ function refusal(status: number, name: string, isTrusted: boolean): ProjectError
   const reason = `${name} answered ${`${status} ${STATUS_CODES[status] ?? ""}`.trim()}.`;
   if (status !== 401 && status !== 403)
     return new ProjectError("unreachable", reason, "Check the address, or try later.");
-  const mend = isTrusted
+  const fix = isTrusted
     ? "Pass valid credentials, as in --header 'Authorization: Bearer ${TOKEN}'."
     : "It redirected to another origin, where headers are not sent. Give the final address.";
-  return new ProjectError("unauthorized", reason, mend);
+  return new ProjectError("unauthorized", reason, fix);
 }
