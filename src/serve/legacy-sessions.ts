@@ -4,7 +4,7 @@ import { isJsonObject, objectOr, type JsonObject } from "../model/json.js";
 
 type Mode = "form" | "url";
 
-/** MCP reads an empty `elicitation` as forms alone. */
+/** In MCP, an empty `elicitation` capability means that the client supports only forms. */
 export function elicitModesOf(capabilities: unknown): Mode[] {
   const offered = isJsonObject(capabilities) ? capabilities.elicitation : undefined;
   if (!isJsonObject(offered)) return [];
@@ -12,8 +12,8 @@ export function elicitModesOf(capabilities: unknown): Mode[] {
 }
 
 /**
- * Sessions of the older protocol over HTTP, with nothing kept between requests: the id itself says what the client
- * can answer. Only a call in flight is known here, so that its cancellation or an answer can reach it.
+ * Serves MCP sessions of the legacy protocol over HTTP without storing them: the id itself lists the client's
+ * elicitation modes. Only calls in flight are kept, so that a cancellation or an answer can reach them.
  */
 export class LegacySessions {
   readonly #calls = new Map<string, AbortController>();
@@ -24,16 +24,16 @@ export class LegacySessions {
     return [randomUUID(), ...elicitModesOf(capabilities)].join(".");
   }
 
-  modesOf(session: string): Mode[] {
-    return (["form", "url"] as const).filter((mode) => session.split(".").includes(mode));
+  modesOf(sessionId: string): Mode[] {
+    return (["form", "url"] as const).filter((mode) => sessionId.split(".").includes(mode));
   }
 
-  /** Whether the message was an answer or a cancellation, and so needs no more handling. */
-  take(session: string, { id, method, params, result }: JsonObject): boolean {
+  /** Delivers an answer or a cancellation to its call. Returns false for any other message. */
+  take(sessionId: string, { id, method, params, result }: JsonObject): boolean {
     if (method === "notifications/cancelled" && isJsonObject(params))
-      this.#calls.get(`${session} ${params.requestId}`)?.abort(new Error("The client cancelled the call."));
+      this.#calls.get(`${sessionId} ${params.requestId}`)?.abort(new Error("The client cancelled the call."));
     else if (method === undefined && id !== undefined)
-      this.#questions.get(`${session} ${id}`)?.(
+      this.#questions.get(`${sessionId} ${id}`)?.(
         isJsonObject(result) ? (result as unknown as Answer) : { action: "cancel" },
       );
     else return false;
@@ -41,28 +41,28 @@ export class LegacySessions {
   }
 
   async cancellable<T>(
-    session: string,
+    sessionId: string,
     id: unknown,
     outer: AbortSignal,
     call: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
     const controller = new AbortController();
     outer.addEventListener("abort", () => controller.abort(outer.reason));
-    this.#calls.set(`${session} ${id}`, controller);
-    return call(controller.signal).finally(() => this.#calls.delete(`${session} ${id}`));
+    this.#calls.set(`${sessionId} ${id}`, controller);
+    return call(controller.signal).finally(() => this.#calls.delete(`${sessionId} ${id}`));
   }
 
   ask(
-    session: string,
+    sessionId: string,
     question: Question,
     signal: AbortSignal,
     send: (request: object) => Promise<void> | undefined,
   ): Promise<Answer> {
     const id = randomUUID();
     return new Promise<Answer>((resolve, reject) => {
-      this.#questions.set(`${session} ${id}`, resolve);
+      this.#questions.set(`${sessionId} ${id}`, resolve);
       signal.addEventListener("abort", () => resolve({ action: "cancel" }));
       send({ jsonrpc: "2.0", id, method: "elicitation/create", params: question })?.catch(reject);
-    }).finally(() => this.#questions.delete(`${session} ${id}`));
+    }).finally(() => this.#questions.delete(`${sessionId} ${id}`));
   }
 }

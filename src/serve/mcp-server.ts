@@ -33,12 +33,13 @@ export function serverFactory(service: Service, sessions?: LegacySessions): (ori
   const parked = new ParkedCalls();
 
   return ({ era, requestInfo }) => {
-    const product = new McpServer({ name, version }, { instructions, logger: {} });
-    const { server } = product;
-    // The SDK checks the Mcp-Param headers against this.
-    product.toolInputSchemaJson = (tool) => tools.get(tool)?.definition.inputSchema as JsonObject | undefined;
+    const mcpServer = new McpServer({ name, version }, { instructions, logger: {} });
+    const { server } = mcpServer;
+    // The SDK checks Mcp-Param headers against what this internal method returns. The public way, `registerTool`,
+    // would have every tool registered again for each HTTP request.
+    mcpServer.toolInputSchemaJson = (tool) => tools.get(tool)?.definition.inputSchema as JsonObject | undefined;
     if (resources) serveResources(server, resources);
-    if (!service.tools) return product;
+    if (!service.tools) return mcpServer;
 
     server.registerCapabilities({ tools: {} });
     server.setRequestHandler("tools/list", () => ({ tools: definitions }));
@@ -46,27 +47,27 @@ export function serverFactory(service: Service, sessions?: LegacySessions): (ori
       const tool = tools.get(params.name);
       if (!tool)
         throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${JSON.stringify(params.name)}.`);
-      const call: Call = (leg) => tool.call((params.arguments ?? {}) as JsonObject, leg);
-      const session = requestInfo?.headers.get("mcp-session-id");
+      const call: Call = (request) => tool.call((params.arguments ?? {}) as JsonObject, request);
+      const sessionId = requestInfo?.headers.get("mcp-session-id");
       try {
         const result = await (era === "modern"
           ? callModern(call, context, parked, requestInfo ?? server)
-          : sessions && session
-            ? callInSession(call, context, server, sessions, session)
+          : sessions && sessionId
+            ? callLegacyOverHttp(call, context, server, sessions, sessionId)
             : callLegacy(call, context, server));
         return server.projectCallToolResult(
           result as CallToolResult,
           tool.definition.outputSchema as JsonObject | undefined,
         );
       } catch (error) {
-        return failure(error);
+        return errorResult(error);
       }
     });
-    return product;
+    return mcpServer;
   };
 }
 
-function legOf({ mcpReq }: ServerContext, caller: unknown, capabilities: unknown): CallContext {
+function callContextOf({ mcpReq }: ServerContext, caller: unknown, capabilities: unknown): CallContext {
   const progressToken = mcpReq._meta?.progressToken;
   const onProgress: CallContext["onProgress"] = (progress) =>
     void mcpReq.notify({ method: "notifications/progress", params: { ...progress, progressToken } }).catch(() => {});
@@ -80,19 +81,23 @@ function legOf({ mcpReq }: ServerContext, caller: unknown, capabilities: unknown
 
 function callModern(call: Call, context: ServerContext, parked: ParkedCalls, caller: unknown): Promise<WholeResult> {
   const { envelope, inputResponses, requestState } = context.mcpReq;
-  const leg = legOf(context, caller, (envelope as Record<string, unknown> | undefined)?.[CLIENT_CAPABILITIES_META_KEY]);
+  const request = callContextOf(
+    context,
+    caller,
+    (envelope as Record<string, unknown> | undefined)?.[CLIENT_CAPABILITIES_META_KEY],
+  );
   const round: Round = { inputResponses: inputResponses as JsonObject | undefined, requestState: requestState() };
-  const result = leg.elicitModes?.length ? parked.run(call, leg, round) : call({ ...leg, round });
+  const result = request.elicitModes?.length ? parked.run(call, request, round) : call({ ...request, round });
   if (result) return result;
   const reason = "The call that asked is not here: it expired, or it waits in another copy of this server.";
   throw new ProtocolError(ProtocolErrorCode.InvalidParams, reason);
 }
 
 function callLegacy(call: Call, context: ServerContext, server: Server): Promise<WholeResult> {
-  const leg = legOf(context, server, server.getClientCapabilities());
-  const limits = { signal: leg.signal, timeout: LIMITS.idleTimeoutMs };
+  const request = callContextOf(context, server, server.getClientCapabilities());
+  const limits = { signal: request.signal, timeout: LIMITS.idleTimeoutMs };
   return call({
-    ...leg,
+    ...request,
     onElicit: (question) =>
       context.mcpReq.send(
         { method: "elicitation/create", params: question as ElicitRequestParams },
@@ -101,27 +106,27 @@ function callLegacy(call: Call, context: ServerContext, server: Server): Promise
   });
 }
 
-function callInSession(
+function callLegacyOverHttp(
   call: Call,
   context: ServerContext,
   server: Server,
   sessions: LegacySessions,
-  session: string,
+  sessionId: string,
 ): Promise<WholeResult> {
   const { id, signal: outer } = context.mcpReq;
   const send = (request: object): Promise<void> | undefined =>
     server.transport?.send(request as JSONRPCMessage, { relatedRequestId: id });
-  return sessions.cancellable(session, id, outer, (signal) =>
+  return sessions.cancellable(sessionId, id, outer, (signal) =>
     call({
-      ...legOf(context, session, undefined),
+      ...callContextOf(context, sessionId, undefined),
       signal,
-      elicitModes: sessions.modesOf(session),
-      onElicit: (question) => sessions.ask(session, question, signal, send),
+      elicitModes: sessions.modesOf(sessionId),
+      onElicit: (question) => sessions.ask(sessionId, question, signal, send),
     }),
   );
 }
 
-function failure(error: unknown): CallToolResult | InputRequiredResult {
+function errorResult(error: unknown): CallToolResult | InputRequiredResult {
   if (error instanceof InputNeeded) {
     const { inputRequests, requestState } = error;
     return { resultType: "input_required", inputRequests, requestState } as InputRequiredResult;

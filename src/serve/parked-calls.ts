@@ -10,45 +10,45 @@ const STATE_PREFIX = "mcp-project/parked/";
 interface Running {
   controller: AbortController;
   result: Promise<WholeResult>;
-  /** The request that is waiting for it now. */
-  leg: CallContext;
-  open: Map<string, { question: Question; answer(answer: Answer): void }>;
+  /** The request that is currently waiting for this call. Each round of questions brings a new one. */
+  request: CallContext;
+  questions: Map<string, { question: Question; answer(answer: Answer): void }>;
   wake?: () => void;
   expiry?: NodeJS.Timeout;
 }
 
 /**
- * A modern client is asked by ending its request, and answers by repeating it. A script, or a server of the older
- * protocol, cannot be started again, so it waits here in between.
+ * In the modern protocol a server asks a question by ending the request, and the client answers by repeating it.
+ * A script or a call to a legacy server cannot be started again, so it is parked here until the answer arrives.
  */
 export class ParkedCalls {
   readonly #parked = new Map<string, Running>();
 
-  /** Gives the result, or throws {@link InputNeeded}. Nothing, where the round names a call that is not here. */
+  /** Starts or resumes a call, which throws {@link InputNeeded} to ask. Returns undefined for an unknown parked call. */
   run(
     call: (context: CallContext) => Promise<WholeResult>,
-    leg: CallContext,
+    request: CallContext,
     round: Round,
   ): Promise<WholeResult> | undefined {
-    if (!round.requestState?.startsWith(STATE_PREFIX)) return this.#wait(start(call, leg, round), leg);
+    if (!round.requestState?.startsWith(STATE_PREFIX)) return this.#wait(start(call, request, round), request);
     const running = this.#parked.get(round.requestState);
     if (!running) return undefined;
     this.#parked.delete(round.requestState);
     clearTimeout(running.expiry);
     for (const [key, answer] of Object.entries(round.inputResponses ?? {})) {
-      running.open.get(key)?.answer(answer as unknown as Answer);
-      running.open.delete(key);
+      running.questions.get(key)?.answer(answer as unknown as Answer);
+      running.questions.delete(key);
     }
-    return this.#wait(running, leg);
+    return this.#wait(running, request);
   }
 
-  async #wait(running: Running, leg: CallContext): Promise<WholeResult> {
-    const abort = (): void => running.controller.abort(leg.signal.reason);
-    running.leg = leg;
-    leg.signal.addEventListener("abort", abort);
-    const asked = new Promise<void>((wake) => (running.open.size > 0 ? wake() : (running.wake = wake)));
+  async #wait(running: Running, request: CallContext): Promise<WholeResult> {
+    const abort = (): void => running.controller.abort(request.signal.reason);
+    running.request = request;
+    request.signal.addEventListener("abort", abort);
+    const asked = new Promise<void>((wake) => (running.questions.size > 0 ? wake() : (running.wake = wake)));
     const result = await Promise.race([running.result, asked]).finally(() =>
-      leg.signal.removeEventListener("abort", abort),
+      request.signal.removeEventListener("abort", abort),
     );
     if (result) return result;
 
@@ -60,7 +60,7 @@ export class ParkedCalls {
     for (const oldest of [...this.#parked.keys()].slice(0, 1 - LIMITS.parkedCalls)) drop(oldest);
     this.#parked.set(state, running);
     running.expiry = setTimeout(drop, LIMITS.idleTimeoutMs, state).unref();
-    const requests = [...running.open].map(([key, { question }]) => [
+    const requests = [...running.questions].map(([key, { question }]) => [
       key,
       { method: "elicitation/create", params: question },
     ]);
@@ -68,22 +68,22 @@ export class ParkedCalls {
   }
 }
 
-function start(call: (context: CallContext) => Promise<WholeResult>, leg: CallContext, round: Round): Running {
+function start(call: (context: CallContext) => Promise<WholeResult>, request: CallContext, round: Round): Running {
   const controller = new AbortController();
-  const open: Running["open"] = new Map();
-  controller.signal.addEventListener("abort", () => open.forEach(({ answer }) => answer({ action: "cancel" })));
+  const questions: Running["questions"] = new Map();
+  controller.signal.addEventListener("abort", () => questions.forEach(({ answer }) => answer({ action: "cancel" })));
   let asked = 0;
   const context: CallContext = {
-    ...leg,
+    ...request,
     round,
     signal: controller.signal,
-    onProgress: (progress) => running.leg.onProgress?.(progress),
+    onProgress: (progress) => running.request.onProgress?.(progress),
     onElicit: (question) =>
       new Promise((answer) => {
-        open.set(`question-${++asked}`, { question, answer });
+        questions.set(`question-${++asked}`, { question, answer });
         running.wake?.();
       }),
   };
-  const running: Running = { controller, open, leg, result: Promise.resolve(context).then(call) };
+  const running: Running = { controller, questions, request, result: Promise.resolve(context).then(call) };
   return running;
 }

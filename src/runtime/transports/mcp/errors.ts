@@ -1,5 +1,5 @@
 import { STATUS_CODES } from "node:http";
-import { ProtocolError, SdkError, SdkHttpError, SseError } from "@modelcontextprotocol/client";
+import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError, SseError } from "@modelcontextprotocol/client";
 import { messageOf, ProjectError, systemCodeOf } from "../../../model/errors.js";
 import type { Json } from "../../../model/json.js";
 import type { Endpoint } from "../../../model/endpoint.js";
@@ -10,21 +10,21 @@ import { RpcError } from "./mcp-session.js";
 
 const SHOWN_CHARACTERS = 400;
 
-export interface FaultContext {
+export interface ErrorContext {
   /** What failed, as in "files: cannot connect to". The endpoint's label follows. */
-  opening: string;
+  prefix: string;
   code: "unreachable" | "call-failed";
   endpoint: Endpoint;
   output?: string;
-  mend?: string;
+  fix?: string;
 }
 
-/** Says what went wrong and how to mend it. The original is not kept as `cause`, since it may quote a secret. */
-export function explain(error: unknown, { opening, code, endpoint, output = "", mend }: FaultContext): ProjectError {
+/** Says what went wrong and how to fix it. The original is not kept as `cause`, since it may quote a secret. */
+export function explain(error: unknown, { prefix, code, endpoint, output = "", fix }: ErrorContext): ProjectError {
   const own = projectErrorIn(error);
   if (own) return own;
   const label = endpoint.type === "stdio" ? `\`${endpoint.label}\`` : endpoint.label;
-  const reason = `${opening} ${label}: ${describe(error, endpoint.secrets)}.${output}`;
+  const reason = `${prefix} ${label}: ${describe(error, endpoint.secrets)}.${output}`;
   const status = statusOf(error);
   if (status === 401 && endpoint.type === "http") {
     const header = endpoint.variables
@@ -39,10 +39,10 @@ export function explain(error: unknown, { opening, code, endpoint, output = "", 
   }
   if (status === 403)
     return new ProjectError("unauthorized", reason, "Check that the credential has the rights and scopes for this.");
-  return new ProjectError(code, reason, mend ?? mendOf(error, endpoint));
+  return new ProjectError(code, reason, fix ?? fixFor(error, endpoint));
 }
 
-/** The cause in a few words, on one line and with no secret. */
+/** Describes the cause on one short line, with secrets redacted. */
 export function describe(error: unknown, secrets: readonly string[]): string {
   const root = rootOf(error);
   const status = statusOf(root);
@@ -50,8 +50,8 @@ export function describe(error: unknown, secrets: readonly string[]): string {
   if (root instanceof ProtocolError) text = `the server answered "${root.message}" (error ${root.code})`;
   else if (status !== undefined && status >= 400) {
     const body = bodyOf(root);
-    const words = body.startsWith("<") ? "" : (rpcErrorIn(body)?.message ?? body);
-    text = `HTTP ${status} ${STATUS_CODES[status] ?? ""}${words && words !== STATUS_CODES[status] ? ` (${words})` : ""}`;
+    const detail = body.startsWith("<") ? "" : (rpcErrorIn(body)?.message ?? body);
+    text = `HTTP ${status} ${STATUS_CODES[status] ?? ""}${detail && detail !== STATUS_CODES[status] ? ` (${detail})` : ""}`;
   } else if (root instanceof SdkHttpError) text = `HTTP ${status}${redirectIn(root)}`;
   const line = redact(text, secrets)
     .replace(/[\s\p{Cc}]+/gu, " ")
@@ -65,7 +65,7 @@ export function statusOf(error: unknown): number | undefined {
   return error instanceof SseError ? error.code : undefined;
 }
 
-/** The specification says 404. Servers built on the SDK's examples answer 400 and name the session. */
+/** The specification gives 404 for an expired MCP session. Servers built on the SDK's examples answer 400. */
 export function isExpiredSession(error: unknown): boolean {
   const status = statusOf(error);
   return status === 404 || (status === 400 && /session/i.test(bodyOf(error)));
@@ -74,6 +74,13 @@ export function isExpiredSession(error: unknown): boolean {
 /** Whether the server was reached and answered with a JSON-RPC error. */
 export function isRefusal(error: unknown): boolean {
   return error instanceof ProtocolError || rpcErrorIn(bodyOf(error)) !== undefined;
+}
+
+/** Whether the server answered the version probe without offering the version that we asked for. */
+export function isVersionNotOffered(error: unknown): boolean {
+  // The SDK uses the same code when the probe itself fails, but then there is a cause or an HTTP status.
+  const isNegotiation = error instanceof SdkError && error.code === SdkErrorCode.EraNegotiationFailed;
+  return isNegotiation && error.cause === undefined && statusOf(error) === undefined;
 }
 
 export function asRpcError(error: unknown, secrets: readonly string[]): RpcError | undefined {
@@ -85,7 +92,7 @@ export function asRpcError(error: unknown, secrets: readonly string[]): RpcError
   );
 }
 
-function mendOf(error: unknown, endpoint: Endpoint): string {
+function fixFor(error: unknown, endpoint: Endpoint): string {
   if (endpoint.type === "stdio")
     return "Check that the command runs by itself, has the variables it needs, and speaks MCP on stdio.";
   const status = statusOf(error) ?? 0;
@@ -97,7 +104,7 @@ function mendOf(error: unknown, endpoint: Endpoint): string {
   return "Check that the server is running, and that the URL is its MCP endpoint (often /mcp or /sse).";
 }
 
-/** The SDK wraps what went wrong during its version probe. */
+/** Unwraps the error that the SDK puts around any failure of its version probe. */
 function rootOf(error: unknown): unknown {
   return error instanceof SdkError && error.cause instanceof Error ? rootOf(error.cause) : error;
 }
@@ -112,6 +119,7 @@ function bodyOf(error: unknown): string {
   return typeof text === "string" ? text.trim() : "";
 }
 
+/** The SDK gives the target of a redirect that it did not follow only in the text of its message. */
 function redirectIn(error: SdkHttpError): string {
   const target = /(?:Redirect to|try) (http\S+)/.exec(error.message)?.[1];
   return target ? `, a redirect to ${target}, which is not followed` : "";

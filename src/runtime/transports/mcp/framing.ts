@@ -63,7 +63,7 @@ export function mayHoldLongInteger(text: string): boolean {
   return /\d{16}/.test(text);
 }
 
-/** The option, else the variable, else the default; and never more than a string can hold. */
+/** The size limit of one message comes from the option, the variable or the default, and must fit in a string. */
 export function messageCap(option: number | undefined, env: Environment): number {
   const bytes = option ?? Number(env.MCP_PROJECT_MAX_MESSAGE_BYTES || LIMITS.messageBytes);
   if (bytes >= 1) return Math.min(bytes, constants.MAX_STRING_LENGTH);

@@ -5,48 +5,48 @@ import type { Ask, Question } from "../../../model/elicitation.js";
 import { ProjectError } from "../../../model/errors.js";
 import { LIMITS } from "../../../model/limits.js";
 import type { Endpoint, HttpEndpoint } from "../../../model/endpoint.js";
-import type { Channel } from "./channel.js";
-import { describe, explain, isRefusal, projectErrorIn, statusOf } from "./errors.js";
+import type { SdkTransport } from "./sdk-transport.js";
+import { describe, explain, isRefusal, isVersionNotOffered, projectErrorIn, statusOf } from "./errors.js";
 import { messageCap } from "./framing.js";
 import type { McpSessionOptions } from "./mcp-session.js";
 import { LONGEST_TIMER_MS, seconds, unlessAborted, withDeadline } from "../../../platform/deadlines.js";
 
-/** A channel after its handshake. */
-export interface Link {
+/** The SDK's client and its transport, after a successful handshake. */
+export interface ConnectedSdk {
   client: Client;
-  channel: Channel;
+  transport: SdkTransport;
 }
 
-export interface LinkOptions extends McpSessionOptions {
+export interface HandshakeOptions extends McpSessionOptions {
   ask: Ask;
 }
 
-/** `probe` asks for the modern era with `server/discover`, and falls back to `initialize` on the same channel. */
-type Opening = ProtocolEra | "probe";
+/** `probe` asks for the modern era with `server/discover`, and falls back to `initialize` on the same SDK transport. */
+type Negotiation = ProtocolEra | "probe";
 
 const MODERN_VERSION = "2026-07-28";
 /** Some older servers ignore a method that they do not know. */
 const PROBE_TIMEOUT_MS = 5000;
-/** The answers to an opening request that mean "not this transport". */
+/** These statuses, in answer to the first request, mean that the server uses the other kind of HTTP transport. */
 const WRONG_TRANSPORT = new Set<number | undefined>([400, 404, 405]);
 
-export function openLink(endpoint: Endpoint, options: LinkOptions): Promise<Link> {
+export function handshake(endpoint: Endpoint, options: HandshakeOptions): Promise<ConnectedSdk> {
   return new Handshake(endpoint, options).run();
 }
 
 class Handshake {
   readonly #endpoint: Endpoint;
-  readonly #options: LinkOptions;
+  readonly #options: HandshakeOptions;
   readonly #timeoutMs: number;
-  #channel: Channel | undefined;
+  #lastTransport: SdkTransport | undefined;
 
-  constructor(endpoint: Endpoint, options: LinkOptions) {
+  constructor(endpoint: Endpoint, options: HandshakeOptions) {
     this.#endpoint = endpoint;
     this.#options = options;
     this.#timeoutMs = options.connectTimeoutMs ?? LIMITS.connectTimeoutMs;
   }
 
-  async run(): Promise<Link> {
+  async run(): Promise<ConnectedSdk> {
     const endpoint = this.#endpoint;
     const expired = (): Error =>
       this.#explain(
@@ -59,8 +59,7 @@ class Handshake {
       );
     } catch (error) {
       const { forceEra } = this.#options;
-      const otherEraMayWork =
-        forceEra && (isRefusal(error) || /negotiation failed: the server did not/.test(String(error)));
+      const otherEraMayWork = forceEra && (isRefusal(error) || isVersionNotOffered(error));
       throw this.#explain(
         error,
         otherEraMayWork ? `The server may not speak the ${forceEra} protocol. Leave out --protocol.` : undefined,
@@ -68,9 +67,9 @@ class Handshake {
     }
   }
 
-  async #tryTransports(endpoint: HttpEndpoint, signal: AbortSignal): Promise<Link> {
+  async #tryTransports(endpoint: HttpEndpoint, signal: AbortSignal): Promise<ConnectedSdk> {
     const first = this.#options.transport ?? endpoint.transport ?? "http";
-    // SSE was retired before the modern era.
+    // The modern protocol has no SSE transport.
     if (this.#options.forceEra === "modern") return this.#tryEras("http", signal);
     try {
       return await this.#tryEras(first, signal);
@@ -90,14 +89,14 @@ class Handshake {
     }
   }
 
-  async #tryEras(transport: HttpTransport | undefined, signal: AbortSignal): Promise<Link> {
+  async #tryEras(httpKind: HttpTransport | undefined, signal: AbortSignal): Promise<ConnectedSdk> {
     const { era, forceEra } = this.#options;
-    if (forceEra || transport === "sse") return this.#attempt(forceEra ?? "legacy", transport, signal);
+    if (forceEra || httpKind === "sse") return this.#attempt(forceEra ?? "legacy", httpKind, signal);
 
     // On stdio a probe kills or stalls some older servers, so it comes first only where it has worked before.
-    if (era === "modern" || (era === undefined && transport === "http")) {
+    if (era === "modern" || (era === undefined && httpKind === "http")) {
       try {
-        return await this.#attempt("probe", transport, signal);
+        return await this.#attempt("probe", httpKind, signal);
       } catch (error) {
         const status = statusOf(error);
         const refusedBothEras = status !== undefined && status < 500 && !isRefusal(error);
@@ -105,62 +104,64 @@ class Handshake {
       }
     }
     try {
-      return await this.#attempt("legacy", transport, signal);
+      return await this.#attempt("legacy", httpKind, signal);
     } catch (error) {
       const status = statusOf(error);
       if (status === undefined ? !isRefusal(error) : !WRONG_TRANSPORT.has(status)) throw error;
-      return this.#attempt("modern", transport, signal).catch(() => Promise.reject(error));
+      return this.#attempt("modern", httpKind, signal).catch(() => Promise.reject(error));
     }
   }
 
   /** A failed attempt is closed before the next starts, so that two processes never compete for a server's lock. */
-  async #attempt(opening: Opening, transport: HttpTransport | undefined, signal: AbortSignal): Promise<Link> {
+  async #attempt(
+    negotiation: Negotiation,
+    httpKind: HttpTransport | undefined,
+    signal: AbortSignal,
+  ): Promise<ConnectedSdk> {
     signal.throwIfAborted();
-    const channel = (this.#channel = await this.#openChannel(transport ?? "http"));
-    const client = new Client({ name: "mcp-project", version }, clientOptions(opening, this.#options));
+    const transport = (this.#lastTransport = await this.#createTransport(httpKind ?? "http"));
+    const client = new Client({ name: "mcp-project", version }, clientOptions(negotiation, this.#options));
     const { elicitModes, ask } = this.#options;
     if (elicitModes?.length)
       client.setRequestHandler("elicitation/create", ({ params }) => ask(params as Question) as Promise<ElicitResult>);
     try {
-      await unlessAborted(client.connect(channel.wire, { timeout: LONGEST_TIMER_MS }), signal);
-      return { client, channel };
+      await unlessAborted(client.connect(transport, { timeout: LONGEST_TIMER_MS }), signal);
+      return { client, transport };
     } catch (error) {
-      await channel.close();
+      await transport.disconnect();
       throw error;
     }
   }
 
-  async #openChannel(transport: HttpTransport): Promise<Channel> {
+  async #createTransport(httpKind: HttpTransport): Promise<SdkTransport> {
     const endpoint = this.#endpoint;
-    const { name, takeStarted } = this.#options;
-    const maxMessageBytes = messageCap(this.#options.maxMessageBytes, process.env);
+    const maxBytes = messageCap(this.#options.maxMessageBytes, process.env);
     return endpoint.type === "stdio"
-      ? (await import("./stdio.js")).stdioChannel(endpoint, { name, maxMessageBytes, takeStarted })
-      : (await import("./http.js")).httpChannel(endpoint, transport, {
-          name,
-          maxMessageBytes,
-          env: this.#options.env,
-        });
+      ? (await import("./stdio.js")).stdioSdkTransport(endpoint, this.#options, maxBytes)
+      : (await import("./http.js")).httpSdkTransport(endpoint, httpKind, this.#options, maxBytes);
   }
 
-  #explain(error: unknown, mend?: string): ProjectError {
-    const opening = `${this.#options.name}: cannot connect to`;
-    const output = this.#channel?.output();
+  #explain(error: unknown, fix?: string): ProjectError {
+    const prefix = `${this.#options.name}: cannot connect to`;
+    const output = this.#lastTransport?.options.output?.();
     return (
-      projectErrorIn(error) ?? explain(error, { opening, code: "unreachable", endpoint: this.#endpoint, output, mend })
+      projectErrorIn(error) ?? explain(error, { prefix, code: "unreachable", endpoint: this.#endpoint, output, fix })
     );
   }
 }
 
-function clientOptions(opening: Opening, { onToolsChanged, elicitModes = [] }: McpSessionOptions): ClientOptions {
+function clientOptions(
+  negotiation: Negotiation,
+  { onToolsChanged, elicitModes = [] }: McpSessionOptions,
+): ClientOptions {
   const negotiations = {
     legacy: { mode: "legacy" },
     modern: { mode: { pin: MODERN_VERSION } },
     probe: { mode: "auto", probe: { timeoutMs: PROBE_TIMEOUT_MS } },
   } as const;
-  // With no method to call, the SDK logs nothing. Its default would print to our stdout.
+  // An empty logger silences the SDK, whose default logger would print to our stdout.
   return {
-    versionNegotiation: negotiations[opening],
+    versionNegotiation: negotiations[negotiation],
     logger: {},
     ...(elicitModes.length > 0 && {
       capabilities: {

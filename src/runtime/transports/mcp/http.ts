@@ -10,60 +10,51 @@ import {
 import type { HttpTransport } from "../../../model/connection.js";
 import type { HttpEndpoint } from "../../../model/endpoint.js";
 import { authorizedFetch } from "../../auth/authorized-fetch.js";
-import type { Channel, ChannelOptions } from "./channel.js";
+import type { McpSessionOptions } from "./mcp-session.js";
 import { messageTooLarge, parseMessage } from "./framing.js";
 import { cappedFetch } from "./http-fetch.js";
-import { waitAtMost } from "../../../platform/deadlines.js";
-import { ConnectionLost, Wire } from "./sdk-transport.js";
+import { ConnectionLost, SdkTransport } from "./sdk-transport.js";
 
-const GOODBYE_MS = 1000;
-
-export function httpChannel(
+export function httpSdkTransport(
   endpoint: HttpEndpoint,
-  transport: HttpTransport,
-  { name, maxMessageBytes, env = process.env }: ChannelOptions,
-): Channel {
+  httpKind: HttpTransport,
+  { name, env = process.env }: McpSessionOptions,
+  maxMessageBytes: number,
+): SdkTransport {
   const [url, headers] = [new URL(endpoint.url), new Headers(endpoint.headers)];
   const capped = cappedFetch({
     maxBytes: maxMessageBytes,
     onOverflow(requestBody) {
       const error = messageTooLarge(name, maxMessageBytes);
       const id = parseMessage(requestBody ?? "")?.id as RequestId | undefined;
-      if (id === undefined) wire.failAll(error);
-      else wire.fail(id, error);
+      if (id === undefined) transport.failAll(error);
+      else transport.fail(id, error);
     },
   });
   const fetch = headers.has("authorization") ? capped : authorizedFetch(capped, endpoint, name, env);
   const inner =
-    transport === "sse"
+    httpKind === "sse"
       ? new SSEClientTransport(url, { requestInit: { headers }, fetch: withStatusOfRefusedPost(fetch) })
       : new StreamableHTTPClientTransport(url, {
           requestInit: { headers },
           fetch: withAnswerRequired(fetch),
           reconnectionScheduler,
         });
-  const wire = new Wire(inner);
+  const terminate = inner instanceof StreamableHTTPClientTransport ? () => inner.terminateSession() : undefined;
+  const transport = new SdkTransport(inner, { httpKind, terminate });
 
-  // An SSE session lives as long as its stream. Left alone, EventSource would dial a new one that nobody initialises.
+  // Over SSE, an MCP session ends with its stream. EventSource would open a new stream that nobody initialises.
   const onerror = (error: Error): void => {
     if (!(error instanceof SseError)) return;
-    wire.lose(new ConnectionLost("the server ended its event stream"));
-    // EventSource sets its timer after this handler, and only a later close clears it.
+    transport.markClosed(new ConnectionLost("the server ended its event stream"));
+    // EventSource sets its reconnection timer after this handler returns, so only a later close clears it.
     queueMicrotask(() => void inner.close());
   };
   Object.assign(inner, { onerror });
-
-  let closed: Promise<void> | undefined;
-  const close = async (): Promise<void> => {
-    const hasSession = inner instanceof StreamableHTTPClientTransport && !wire.closed;
-    wire.lose(new ConnectionLost("the connection was closed"));
-    if (hasSession) await waitAtMost(GOODBYE_MS, inner.terminateSession());
-    await wire.close();
-  };
-  return { wire, transport, output: () => "", close: () => (closed ??= close()) };
+  return transport;
 }
 
-/** The SSE transport reports a refused POST in prose only. */
+/** The SDK's SSE transport gives the status of a refused POST only in its message, so we throw a typed error first. */
 function withStatusOfRefusedPost(fetch: FetchLike): FetchLike {
   return async (url, init) => {
     const response = await fetch(url, init);

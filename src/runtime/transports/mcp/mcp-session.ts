@@ -7,25 +7,25 @@ import type { CallLimits } from "../../../platform/deadlines.js";
 import type { ProcessGroup } from "../../../platform/process-group.js";
 
 export interface McpSessionOptions {
-  /** Gives, once, the server's process if it is running already. */
-  takeStarted?: (() => ProcessGroup | undefined) | undefined;
+  /** Hands over the server's process if it was started early. It does so only once. */
+  takeProcess?: (() => ProcessGroup | undefined) | undefined;
   /** The server's name in messages. */
   name: string;
-  /** What worked before. It is tried first, and negotiated afresh if it fails. */
+  /** The protocol era that worked before. It is tried first, and the other is tried if it fails. */
   era?: ProtocolEra;
   /** The only era to try. */
   forceEra?: ProtocolEra;
-  /** What worked before. It is tried first. */
+  /** The kind of HTTP transport that worked before, which is tried first. */
   transport?: HttpTransport;
-  /** For the opening of the session, and again for the listing of its tools. */
+  /** Applies to the handshake, and separately to listing the tools. */
   connectTimeoutMs?: number;
   maxMessageBytes?: number;
   warn: Warn;
   /** Says where logins are kept, and may hold client credentials. */
   env?: Environment;
-  /** The server announced a new tool list. */
+  /** Called when the server announces that its tool list has changed. */
   onToolsChanged?: () => void;
-  /** The kinds of question that the server is told it may ask. */
+  /** The elicitation modes that we declare to the server. */
   elicitModes?: readonly ("form" | "url")[];
 }
 
@@ -34,17 +34,17 @@ export interface ToolCallOptions extends Asking, CallLimits {
   inputSchema?: JsonSchema;
 }
 
-/** An open connection to one MCP server. While idle it does not keep the process alive. */
+/** An open MCP session with one server. While idle it does not keep our process alive. */
 export interface McpSession {
   readonly era: ProtocolEra;
   readonly transport: HttpTransport | undefined;
   readonly serverInfo: { name?: string; title?: string };
   readonly instructions: string | undefined;
-  /** The server died or the session was closed. The next call needs a new session. */
+  /** True once the server has gone or `close` was called. The next call then needs a new MCP session. */
   readonly closed: boolean;
-  /** The definitions of every page, as the server sent them. */
+  /** Returns the tool definitions from all pages, as the server sent them. */
   listTools(): Promise<unknown[]>;
-  /** The whole result as the server sent it, with `isError` or without. An abort rejects with the signal's reason. */
+  /** Returns the result as the server sent it, even with `isError`. An abort rejects with the signal's reason. */
   callTool(name: string, args: JsonObject, options?: ToolCallOptions): Promise<JsonObject>;
   close(): Promise<void>;
 }
@@ -61,3 +61,14 @@ export class RpcError extends Error {
     this.data = data;
   }
 }
+
+/** A result schema that accepts anything. SDK v1 reads it as a Zod 3 schema, and v2 as a Standard Schema. */
+export const ANY_RESULT = {
+  safeParse: (data: unknown) => ({ success: true, data }),
+  "~standard": {
+    version: 1,
+    vendor: "mcp-project",
+    types: undefined as { input: unknown; output: Record<string, unknown> } | undefined,
+    validate: (value: unknown) => ({ value: value as Record<string, unknown> }),
+  },
+} as const;

@@ -2,17 +2,17 @@ import type { Endpoint, StdioEndpoint } from "../../../model/endpoint.js";
 import { ProcessGroup } from "../../../platform/process-group.js";
 import type { McpSession, McpSessionOptions } from "./mcp-session.js";
 
-/** Starts a local server before the SDK is loaded, since each takes a few hundred milliseconds. */
+/** Starts a local server's process and loads the SDK meanwhile, since each takes a few hundred milliseconds. */
 export async function openMcpSession(endpoint: Endpoint, options: McpSessionOptions): Promise<McpSession> {
-  const waiting = endpoint.type === "stdio" ? tryToStart(endpoint) : [];
-  // One that has already ended is started again, by the code that can say why it ends.
-  const takeStarted = (): ProcessGroup | undefined =>
-    waiting.every(({ child }) => child.exitCode === null && child.signalCode === null) ? waiting.pop() : undefined;
+  const started = endpoint.type === "stdio" ? tryToStart(endpoint) : [];
+  // A process that has already exited is not handed over. stdio.ts starts another, and reports why that one exits.
+  const takeProcess = (): ProcessGroup | undefined =>
+    started.every(({ child }) => child.exitCode === null && child.signalCode === null) ? started.pop() : undefined;
   try {
     const { openSdkSession } = await import("./sdk-session.js");
-    return await openSdkSession(endpoint, { ...options, takeStarted });
+    return await openSdkSession(endpoint, { ...options, takeProcess });
   } finally {
-    await waiting.pop()?.stop();
+    await started.pop()?.stop();
   }
 }
 

@@ -1,8 +1,7 @@
 import { messageOf, ProjectError, type Warn } from "../../../model/errors.js";
 import { objectOr, type Json, type JsonObject } from "../../../model/json.js";
 import { LIMITS } from "../../../model/limits.js";
-import { ANY_RESULT } from "./any-result.js";
-import { RpcError, type McpSession } from "./mcp-session.js";
+import { ANY_RESULT, RpcError, type McpSession } from "./mcp-session.js";
 import {
   LONGEST_TIMER_MS,
   seconds,
@@ -19,15 +18,15 @@ export interface McpClient {
   getServerCapabilities(): { tools?: unknown } | undefined;
   getServerVersion(): { name?: string; title?: string } | undefined;
   getInstructions(): string | undefined;
-  /** v2 only. */
+  /** Only SDK v2 has this method. */
   getProtocolEra?(): string | undefined;
   readonly transport?: unknown;
 }
 
-/** v1 gives its own "connection closed" a JSON-RPC code. */
+/** SDK v1 reports a closed connection with this JSON-RPC code, as if the server had sent it. */
 const V1_CONNECTION_CLOSED = -32000;
 
-/** A session over the user's client, which stays theirs to close. */
+/** Wraps the user's SDK client as an MCP session. Closing it leaves their client open. */
 export function mcpSessionOf(client: McpClient, { name, warn }: { name: string; warn: Warn }): McpSession {
   const era = client.getProtocolEra?.() === "modern" ? "modern" : "legacy";
   const info = client.getServerVersion();
@@ -36,7 +35,7 @@ export function mcpSessionOf(client: McpClient, { name, warn }: { name: string; 
 
   const request = async (method: string, params: object, controls: RequestControls): Promise<JsonObject> =>
     objectOr(await client.request({ method, params } as never, ANY_RESULT as never, controls as never));
-  const fault = (code: "unreachable" | "call-failed", what: string, error: unknown): ProjectError =>
+  const failure = (code: "unreachable" | "call-failed", what: string, error: unknown): ProjectError =>
     error instanceof ProjectError
       ? error
       : new ProjectError(code, `${what}: ${messageOf(error)}`, "Check that the client you handed in is connected.", {
@@ -64,7 +63,7 @@ export function mcpSessionOf(client: McpClient, { name, warn }: { name: string; 
           ),
         );
       } catch (error) {
-        throw fault("unreachable", `${name}: cannot list the tools`, error);
+        throw failure("unreachable", `${name}: cannot list the tools`, error);
       }
     },
     callTool(tool, args, options = {}) {
@@ -79,7 +78,7 @@ export function mcpSessionOf(client: McpClient, { name, warn }: { name: string; 
               ? objectOr(await client.callTool(params as never, { ...controls, toolDefinition } as never))
               : await request("tools/call", params, controls);
         } catch (error) {
-          throw answerIn(error, client) ?? fault("call-failed", `${name}/${tool}: no result`, error);
+          throw rpcErrorOf(error, client) ?? failure("call-failed", `${name}/${tool}: no result`, error);
         }
         if (!warnedOfRounding && holdsRoundedInteger(result.structuredContent)) {
           warnedOfRounding = true;
@@ -97,10 +96,11 @@ export function mcpSessionOf(client: McpClient, { name, warn }: { name: string; 
 }
 
 /** The server's JSON-RPC error, if that is what the client threw. */
-function answerIn(error: unknown, client: McpClient): RpcError | undefined {
+function rpcErrorOf(error: unknown, client: McpClient): RpcError | undefined {
   if (!(error instanceof Error) || !("code" in error) || typeof error.code !== "number") return undefined;
   // v1's HTTP errors have the status as their code, and no `data`.
   if (!("data" in error) || (error.code === V1_CONNECTION_CLOSED && !client.transport)) return undefined;
+  // v1 puts a prefix before the server's message, and keeps the original nowhere else.
   return new RpcError(error.code, error.message.replace(/^MCP error -?\d+: /, ""), error.data as Json | undefined);
 }
 

@@ -1,76 +1,79 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Tool } from "@modelcontextprotocol/client";
 import type { HttpTransport, ProtocolEra } from "../../../model/connection.js";
-import { InputNeeded, type Asking } from "../../../model/elicitation.js";
+import { InputNeeded, type Answer, type Asking, type Question, type Round } from "../../../model/elicitation.js";
 import { ProjectError } from "../../../model/errors.js";
-import { isJsonObject, type JsonObject } from "../../../model/json.js";
+import { isHeaderName } from "../../../model/http.js";
+import { isJsonObject, objectOr, type Json, type JsonObject } from "../../../model/json.js";
 import { LIMITS } from "../../../model/limits.js";
 import type { Endpoint } from "../../../model/endpoint.js";
-import { ANY_RESULT } from "./any-result.js";
 import { asRpcError, explain, isExpiredSession } from "./errors.js";
-import { openLink, type Link, type LinkOptions } from "./handshake.js";
-import { hasSoundHeaders } from "./header-arguments.js";
-import { askWhoeverWaits, inRounds } from "./questions.js";
-import type { McpSession, McpSessionOptions, ToolCallOptions } from "./mcp-session.js";
+import { handshake, type ConnectedSdk, type HandshakeOptions } from "./handshake.js";
+import { ANY_RESULT, type McpSession, type McpSessionOptions, type ToolCallOptions } from "./mcp-session.js";
 import { LONGEST_TIMER_MS, seconds, unlessAborted, withCallLimits, withDeadline } from "../../../platform/deadlines.js";
 import { listEveryPage } from "./tool-pages.js";
-import { ConnectionLost, wholeResult } from "./sdk-transport.js";
+import { ConnectionLost, originalResult } from "./sdk-transport.js";
 
 const METHOD_NOT_FOUND = -32601;
+const DECLINED: Answer = { action: "decline" };
+const MAX_ROUNDS = 20;
+const PAUSE_MS = 250;
+const MIRRORED_TYPES = new Set<Json | undefined>(["string", "integer", "boolean"]);
 
 export async function openSdkSession(endpoint: Endpoint, options: McpSessionOptions): Promise<McpSession> {
   const calls = new Set<Asking>();
-  const linking: LinkOptions = { ...options, ask: (question) => askWhoeverWaits(calls, question) };
-  return new LinkedSession(endpoint, linking, await openLink(endpoint, linking), calls);
+  const withAsk: HandshakeOptions = { ...options, ask: (question) => askWaitingCaller(calls, question) };
+  return new SdkSession(endpoint, withAsk, await handshake(endpoint, withAsk), calls);
 }
 
-class LinkedSession implements McpSession {
+class SdkSession implements McpSession {
   readonly #endpoint: Endpoint;
-  readonly #options: LinkOptions;
+  readonly #options: HandshakeOptions;
   readonly #calls: Set<Asking>;
-  #link: Link;
-  /** How many requests each link has in flight. An expired link is closed when its last one ends. */
-  readonly #inFlight = new Map<Link, number>();
+  #sdk: ConnectedSdk;
+  /** Counts the requests in flight, so that the transport of an expired MCP session is closed only after its last. */
+  readonly #inFlight = new Map<ConnectedSdk, number>();
   #renewal: Promise<void> | undefined;
   #closed = false;
 
-  constructor(endpoint: Endpoint, options: LinkOptions, link: Link, calls: Set<Asking>) {
+  constructor(endpoint: Endpoint, options: HandshakeOptions, sdk: ConnectedSdk, calls: Set<Asking>) {
     this.#calls = calls;
     this.#endpoint = endpoint;
     this.#options = options;
-    this.#link = link;
+    this.#sdk = sdk;
   }
 
   get era(): ProtocolEra {
-    return this.#link.client.getProtocolEra() ?? "legacy";
+    return this.#sdk.client.getProtocolEra() ?? "legacy";
   }
 
   get transport(): HttpTransport | undefined {
-    return this.#link.channel.transport;
+    return this.#sdk.transport.options.httpKind;
   }
 
   get serverInfo(): McpSession["serverInfo"] {
-    const { name, title } = this.#link.client.getServerVersion() ?? {};
+    const { name, title } = this.#sdk.client.getServerVersion() ?? {};
     return { name, title };
   }
 
   get instructions(): string | undefined {
-    return this.#link.client.getInstructions();
+    return this.#sdk.client.getInstructions();
   }
 
   get closed(): boolean {
-    return this.#closed || this.#link.channel.wire.closed;
+    return this.#closed || this.#sdk.transport.closed;
   }
 
   async listTools(): Promise<unknown[]> {
     const { name, connectTimeoutMs = LIMITS.connectTimeoutMs } = this.#options;
-    const fault = (error: unknown, mend?: string): ProjectError =>
-      explain(error, { ...this.#context(), opening: `${name}: cannot list the tools of`, code: "unreachable", mend });
+    const failure = (error: unknown, fix?: string): ProjectError =>
+      explain(error, { ...this.#context(), prefix: `${name}: cannot list the tools of`, code: "unreachable", fix });
     const expired = (): Error =>
-      fault(
+      failure(
         new Error(`no answer within ${seconds(connectTimeoutMs)}`),
         "If the server is slow, raise --connect-timeout SECONDS.",
       );
-    if (!this.#link.client.getServerCapabilities()?.tools) return [];
+    if (!this.#sdk.client.getServerCapabilities()?.tools) return [];
     try {
       const tools = await withDeadline(connectTimeoutMs, expired, (signal) =>
         listEveryPage(
@@ -83,12 +86,12 @@ class LinkedSession implements McpSession {
       );
       if (this.era !== "modern" || !this.transport) return tools;
       return tools.filter((tool) => {
-        if (!isJsonObject(tool) || hasSoundHeaders(tool.inputSchema)) return true;
+        if (!isJsonObject(tool) || hasValidHeaderArguments(tool.inputSchema)) return true;
         this.#options.warn(`${name}: skipped the tool ${JSON.stringify(tool.name)}, whose x-mcp-header is not valid.`);
         return false;
       });
     } catch (error) {
-      if (asRpcError(error, [])?.code !== METHOD_NOT_FOUND) throw fault(error);
+      if (asRpcError(error, [])?.code !== METHOD_NOT_FOUND) throw failure(error);
       this.#options.warn(`${name}: the server says that it has tools, but does not list them.`);
       return [];
     }
@@ -105,7 +108,7 @@ class LinkedSession implements McpSession {
       try {
         return await this.#request(controls.signal, ({ client }) =>
           client.getProtocolEra() === "modern"
-            ? inRounds(
+            ? repeatUntilAnswered(
                 (round) =>
                   client.callTool({ ...params, ...round }, { ...controls, toolDefinition, allowInputRequired: true }),
                 options,
@@ -114,11 +117,11 @@ class LinkedSession implements McpSession {
         );
       } catch (error) {
         if (error instanceof InputNeeded) throw error;
-        const mend =
+        const fix =
           error instanceof ConnectionLost ? "The call may have had its effect: check before you repeat it." : undefined;
         throw (
           asRpcError(error, this.#endpoint.secrets) ??
-          explain(error, { ...this.#context(), opening: `${subject}: no result from`, code: "call-failed", mend })
+          explain(error, { ...this.#context(), prefix: `${subject}: no result from`, code: "call-failed", fix })
         );
       } finally {
         this.#calls.delete(asking);
@@ -128,56 +131,110 @@ class LinkedSession implements McpSession {
 
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.all([this.#link, ...this.#inFlight.keys()].map(({ channel }) => channel.close()));
+    await Promise.all([this.#sdk, ...this.#inFlight.keys()].map(({ transport }) => transport.disconnect()));
   }
 
-  /** Sends again only what the server refused for its session id, and so has not run. */
-  async #request(signal: AbortSignal, send: (link: Link) => Promise<Record<string, unknown>>): Promise<JsonObject> {
+  /** Repeats a request only if the server refused its MCP session id, because then the server has not run it. */
+  async #request(
+    signal: AbortSignal,
+    send: (sdk: ConnectedSdk) => Promise<Record<string, unknown>>,
+  ): Promise<JsonObject> {
     if (this.#renewal) await unlessAborted(this.#renewal, signal);
-    const link = this.#link;
+    const sdk = this.#sdk;
     try {
-      return await this.#sendOn(link, send);
+      return await this.#sendOn(sdk, send);
     } catch (error) {
-      const hasSession = link.channel.wire.sessionId !== undefined || link.channel.transport === "sse";
+      const hasSession = sdk.transport.sessionId !== undefined || sdk.transport.options.httpKind === "sse";
       if (!hasSession || !isExpiredSession(error) || this.#closed) throw error;
-      if (link === this.#link) await unlessAborted((this.#renewal ??= this.#renew()), signal);
-      return this.#sendOn(this.#link, send);
+      if (sdk === this.#sdk) await unlessAborted((this.#renewal ??= this.#renew()), signal);
+      return this.#sendOn(this.#sdk, send);
     }
   }
 
-  async #sendOn(link: Link, send: (link: Link) => Promise<Record<string, unknown>>): Promise<JsonObject> {
-    if (link.channel.wire.closed) throw new Error("the connection is closed");
-    this.#inFlight.set(link, (this.#inFlight.get(link) ?? 0) + 1);
+  async #sendOn(sdk: ConnectedSdk, send: (sdk: ConnectedSdk) => Promise<Record<string, unknown>>): Promise<JsonObject> {
+    if (sdk.transport.closed) throw new Error("the connection is closed");
+    this.#inFlight.set(sdk, (this.#inFlight.get(sdk) ?? 0) + 1);
     try {
-      return wholeResult(await send(link));
+      return originalResult(await send(sdk));
     } finally {
-      const left = (this.#inFlight.get(link) ?? 1) - 1;
-      if (left > 0) this.#inFlight.set(link, left);
-      else this.#inFlight.delete(link);
-      this.#closeIfRetired(link);
+      const left = (this.#inFlight.get(sdk) ?? 1) - 1;
+      if (left > 0) this.#inFlight.set(sdk, left);
+      else this.#inFlight.delete(sdk);
+      this.#closeIfReplaced(sdk);
     }
   }
 
-  /** If it fails, the expired link stays, so that the next call tries again. */
+  /** If the handshake fails, the expired MCP session stays in place, so that the next call tries again. */
   async #renew(): Promise<void> {
-    const expired = this.#link;
+    const expired = this.#sdk;
     try {
-      this.#link = await openLink(this.#endpoint, { ...this.#options, era: this.era, transport: this.transport });
+      this.#sdk = await handshake(this.#endpoint, { ...this.#options, era: this.era, transport: this.transport });
       this.#options.warn(
         `${this.#options.name}: the session expired and was renewed. What the server kept for it is gone.`,
       );
-      this.#closeIfRetired(expired);
+      this.#closeIfReplaced(expired);
       if (this.#closed) await this.close();
     } finally {
       this.#renewal = undefined;
     }
   }
 
-  #closeIfRetired(link: Link): void {
-    if (link !== this.#link && !this.#inFlight.has(link)) void link.channel.wire.close();
+  #closeIfReplaced(sdk: ConnectedSdk): void {
+    if (sdk !== this.#sdk && !this.#inFlight.has(sdk)) void sdk.transport.close();
   }
 
-  #context(): { endpoint: Endpoint; output: string } {
-    return { endpoint: this.#endpoint, output: this.#link.channel.output() };
+  #context(): { endpoint: Endpoint; output: string | undefined } {
+    return { endpoint: this.#endpoint, output: this.#sdk.transport.options.output?.() };
   }
+}
+
+/** The legacy protocol does not say which call a question is for, so it is declined unless all have one caller. */
+function askWaitingCaller(calls: ReadonlySet<Asking>, question: Question): Promise<Answer> {
+  const [first, ...others] = calls;
+  const isOneCaller = others.every(({ caller }) => caller === first?.caller);
+  return isOneCaller && first?.onElicit ? first.onElicit(question) : Promise.resolve(DECLINED);
+}
+
+/** In the modern protocol a server responds to a call with its questions, and we repeat the call with the answers. */
+async function repeatUntilAnswered(
+  send: (round: Round) => Promise<Record<string, unknown>>,
+  { onElicit, round: given }: Asking,
+): Promise<Record<string, unknown>> {
+  let round = given ?? {};
+  for (let count = 0; count < MAX_ROUNDS; count++) {
+    const result = await send(round);
+    if (result.resultType !== "input_required") return result;
+    const { inputRequests, requestState } = result as { inputRequests?: JsonObject; requestState?: string };
+    if (given) throw new InputNeeded(inputRequests, requestState);
+    const answers: [string, unknown][] = [];
+    for (const [key, request] of Object.entries(inputRequests ?? {})) {
+      const { method, params } = objectOr(request);
+      if (method !== "elicitation/create") throw new Error(`the server asked for ${method}, which was not offered`);
+      answers.push([key, (await onElicit?.(params as unknown as Question)) ?? DECLINED]);
+    }
+    if (answers.length === 0) await sleep(PAUSE_MS);
+    round = { ...(answers.length > 0 && { inputResponses: Object.fromEntries(answers) as JsonObject }), requestState };
+  }
+  throw new Error(`the server still asked for input after ${MAX_ROUNDS} rounds`);
+}
+
+/** Over HTTP, the modern protocol makes a client skip any tool with an `x-mcp-header` that cannot be sent. */
+function hasValidHeaderArguments(schema: Json | undefined): boolean {
+  const names = new Set<string>();
+  for (const pending = [schema]; pending.length > 0;) {
+    const part = pending.pop();
+    if (!isJsonObject(part)) continue;
+    if (isJsonObject(part.properties)) for (const property of Object.values(part.properties)) pending.push(property);
+    const name = part["x-mcp-header"];
+    if (name === undefined) continue;
+    if (
+      typeof name !== "string" ||
+      !isHeaderName(name) ||
+      names.has(name.toLowerCase()) ||
+      !MIRRORED_TYPES.has(part.type)
+    )
+      return false;
+    names.add(name.toLowerCase());
+  }
+  return true;
 }

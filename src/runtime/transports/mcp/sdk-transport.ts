@@ -1,12 +1,14 @@
 import type { JSONRPCMessage, RequestId, Transport, TransportSendOptions } from "@modelcontextprotocol/client";
+import type { HttpTransport } from "../../../model/connection.js";
 import { objectOr, type Json, type JsonObject } from "../../../model/json.js";
 import { waitAtMost } from "../../../platform/deadlines.js";
 
 const CANCELLATION_GRACE_MS = 1000;
-const WHOLE_RESULT = "mcp-project/whole";
+const TERMINATION_GRACE_MS = 1000;
+const ORIGINAL_RESULT = "mcp-project/original";
 
-/** Stand-ins that pass the SDK's checks in both eras. */
-const STAND_INS = new Map<string, JsonObject>([
+/** Empty results, by method, that pass the SDK's validation in both protocol eras. */
+const PLACEHOLDERS = new Map<string, JsonObject>([
   ["tools/list", { resultType: "complete", tools: [], ttlMs: 0, cacheScope: "private" }],
   ["tools/call", { resultType: "complete", content: [] }],
 ]);
@@ -20,25 +22,39 @@ interface Pending {
   settle(error?: unknown): void;
 }
 
+export interface SdkTransportOptions {
+  /** The kind of HTTP transport, which is absent for stdio. */
+  httpKind?: HttpTransport;
+  /** Returns what the server has printed apart from protocol messages, redacted, as lines to add to an error. */
+  output?: () => string;
+  /** Asks the server to end the MCP session. */
+  terminate?: () => Promise<void>;
+}
+
 /**
- * Sits between the SDK's client and a transport. The client refuses a whole tool list over one odd tool and a whole
- * result over one unknown block, so both pass it inside a stand-in. It also waits on after a response stream has
- * ended, so a send stays pending here until its answer comes, and rejects when none can.
+ * The transport that the SDK's client is given. It wraps a stdio or HTTP one to correct two habits of that client:
+ * - It rejects a whole tool list for one odd tool, and a whole result for one unknown content block. So it receives a
+ *   valid placeholder, which carries the original result under a key of ours.
+ * - It keeps waiting after a response stream has ended. So `send` stays pending until the response arrives, and
+ *   rejects once none can.
  */
-export class Wire implements Transport {
+export class SdkTransport implements Transport {
   onclose: Transport["onclose"];
   onmessage: Transport["onmessage"];
   readonly hasPerRequestStream: boolean;
+  readonly options: SdkTransportOptions;
   readonly #inner: Transport;
   readonly #pending = new Map<RequestId, Pending>();
   #closed = false;
+  #disconnecting: Promise<void> | undefined;
 
-  constructor(inner: Transport) {
+  constructor(inner: Transport, options: SdkTransportOptions) {
+    this.options = options;
     this.#inner = inner;
     this.hasPerRequestStream = inner.hasPerRequestStream === true;
     Object.assign(inner, {
       onmessage: (message: JSONRPCMessage) => this.#receive(message),
-      onclose: () => this.lose(new ConnectionLost("the connection was closed")),
+      onclose: () => this.markClosed(new ConnectionLost("the connection was closed")),
     });
   }
 
@@ -59,8 +75,18 @@ export class Wire implements Transport {
   }
 
   close(): Promise<void> {
-    this.lose(new ConnectionLost("the connection was closed"));
+    this.markClosed(new ConnectionLost("the connection was closed"));
     return this.#inner.close();
+  }
+
+  /** Like `close`, but first tells an HTTP server that the MCP session is over. */
+  disconnect(): Promise<void> {
+    const terminate = this.#closed ? undefined : this.options.terminate;
+    this.markClosed(new ConnectionLost("the connection was closed"));
+    this.#disconnecting ??= terminate
+      ? waitAtMost(TERMINATION_GRACE_MS, terminate()).then(() => this.close())
+      : this.close();
+    return this.#disconnecting;
   }
 
   send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
@@ -100,12 +126,12 @@ export class Wire implements Transport {
     for (const id of this.#pending.keys()) this.fail(id, error);
   }
 
-  /** The connection is gone for good. */
-  lose(error: Error): void {
+  /** Records that the server can no longer be reached, and rejects every pending request with `error`. */
+  markClosed(error: Error): void {
     if (this.#closed) return;
     this.#closed = true;
     this.failAll(error);
-    // Later, so that the requests reject with the cause and not with the SDK's "Connection closed".
+    // The SDK is told later, so that the requests reject with the cause and not with the SDK's "Connection closed".
     setImmediate(() => this.onclose?.());
   }
 
@@ -115,18 +141,18 @@ export class Wire implements Transport {
     this.#pending.delete(message.id);
     pending?.settle();
     if (pending?.method === "initialize" && "result" in message) {
-      return this.onmessage?.({ ...message, result: tidyGreeting(message.result) });
+      return this.onmessage?.({ ...message, result: normaliseInitializeResult(message.result) });
     }
-    const standIn = pending && STAND_INS.get(pending.method);
-    if (!standIn || !("result" in message) || message.result.resultType === "input_required") {
+    const placeholder = pending && PLACEHOLDERS.get(pending.method);
+    if (!placeholder || !("result" in message) || message.result.resultType === "input_required") {
       return this.onmessage?.(message);
     }
-    this.onmessage?.({ jsonrpc: "2.0", id: message.id, result: { ...standIn, [WHOLE_RESULT]: message.result } });
+    this.onmessage?.({ jsonrpc: "2.0", id: message.id, result: { ...placeholder, [ORIGINAL_RESULT]: message.result } });
   }
 }
 
 /** The SDK refuses a server whose answer to `initialize` lacks a version or has a null, though nothing needs either. */
-function tidyGreeting({
+function normaliseInitializeResult({
   protocolVersion,
   capabilities,
   serverInfo,
@@ -135,19 +161,18 @@ function tidyGreeting({
   const text = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
   const { name, title, version } = objectOr(serverInfo);
   const offered = Object.entries(objectOr(capabilities)).filter(([, value]) => value);
-  const switches = (value: Json): JsonObject =>
+  const withoutNulls = (value: Json): JsonObject =>
     Object.fromEntries(Object.entries(objectOr(value)).filter(([, setting]) => setting !== null));
   return {
     protocolVersion,
-    capabilities: Object.fromEntries(offered.map(([key, value]) => [key, switches(value)])),
+    capabilities: Object.fromEntries(offered.map(([key, value]) => [key, withoutNulls(value)])),
     serverInfo: { name: text(name) ?? "", title: text(title), version: text(version) ?? "" },
     instructions: text(instructions),
   };
 }
 
-/** The result that a stand-in carries. */
-export function wholeResult(standIn: Record<string, unknown>): JsonObject {
-  const carried = standIn[WHOLE_RESULT];
-  const { resultType: _, ...result } = objectOr(carried);
+/** Takes the server's own result back out of a placeholder. */
+export function originalResult(placeholder: Record<string, unknown>): JsonObject {
+  const { resultType: _, ...result } = objectOr(placeholder[ORIGINAL_RESULT]);
   return result;
 }

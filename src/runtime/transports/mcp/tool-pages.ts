@@ -2,7 +2,7 @@ import { ProjectError, type Warn } from "../../../model/errors.js";
 import { isJsonObject, type JsonObject } from "../../../model/json.js";
 import { LIMITS } from "../../../model/limits.js";
 
-/** Follows the cursors of `tools/list` to the end, and judges no tool. */
+/** Follows the cursors of `tools/list` to the end. The tools are not validated, so that an odd one spoils no others. */
 export async function listEveryPage(
   readPage: (params: { cursor?: string }) => Promise<JsonObject>,
   { name, warn }: { name: string; warn: Warn },
@@ -25,7 +25,7 @@ export async function listEveryPage(
     const known = new Set(repeats ? tools.map(identityOf) : []);
     for (const tool of listed ?? []) if (!known.has(identityOf(tool))) tools.push(tool);
 
-    // Pages count too, or endless empty ones would never reach the limit.
+    // Pages are counted too, because an endless run of empty pages would never reach the limit on tools.
     if (Math.max(tools.length, cursors.size) > LIMITS.toolsPerServer) {
       throw new ProjectError(
         "limit",

@@ -4,18 +4,18 @@ import { redact, redactWithin } from "../../../secrets/redact.js";
 import { resolveTarget } from "../../endpoints/resolve-target.js";
 import type { McpConnection } from "../../../model/connection.js";
 import { messageOf, ProjectError } from "../../../model/errors.js";
-import type { JsonObject, JsonSchema } from "../../../model/json.js";
+import { isJsonObject, type JsonObject, type JsonSchema } from "../../../model/json.js";
+import { parseJson } from "../../../model/parse-json.js";
 import type { DepartureCheck } from "../../../schema/validate/departure.js";
-import type { CallRequest } from "../../call-options.js";
+import type { CallRequest, ContentBlock, WholeResult } from "../../call-options.js";
 import type { Transport, TransportContext } from "../transport.js";
 import { ToolError } from "../../tool-error.js";
-import { contentValue, failureWords, hasStructuredContent, wholeResult } from "./result-value.js";
 
 export function open(connection: McpConnection, context: TransportContext): Transport {
   return new McpTransport(connection, context);
 }
 
-/** One lazy session, shared by every call, and opened again after it fails or dies. */
+/** Opens one MCP session at the first call, shares it between calls, and opens another if it fails or ends. */
 export class McpTransport implements Transport {
   readonly #origin: McpConnection | McpSession;
   readonly #context: TransportContext;
@@ -25,7 +25,7 @@ export class McpTransport implements Transport {
   #session: McpSession | undefined;
   #secrets: string[] = [];
 
-  /** `origin` is how to connect, or a session over the user's own client. */
+  /** `origin` is either the stored connection or an MCP session over the user's own SDK client. */
   constructor(origin: McpConnection | McpSession, context: TransportContext) {
     this.#origin = origin;
     this.#context = context;
@@ -35,33 +35,33 @@ export class McpTransport implements Transport {
     const { server } = this.#context;
     const known = this.#context.describe(tool);
     const [inputSchema, output] = [known?.input, known?.outputFrom ? undefined : known?.output];
-    // Started first, so that the validator loads while the server does.
+    // This comes first so that the validator loads while the server starts.
     const check = output === undefined ? undefined : this.#checkOf(tool, output);
     const { signal } = options;
     let session = this.#session;
-    // One caller may stop waiting while the connection goes on opening for the others.
+    // An abort ends only this call's wait, because other calls may be waiting for the same MCP session.
     if (!session || session.closed) session = await (signal ? unlessAborted(this.#open(), signal) : this.#open());
     let answer: JsonObject;
     try {
       answer = await session.callTool(tool, input, { ...options, totalTimeoutMs: options.timeoutMs, inputSchema });
     } catch (error) {
-      if (!(error instanceof RpcError)) throw unwritable(input, `${server}/${tool}`) ?? error;
+      if (!(error instanceof RpcError)) throw serialisationError(input, `${server}/${tool}`) ?? error;
       throw new ToolError(error.message, { server, tool, code: error.code, data: error.data });
     }
 
-    // A failure is usually logged whole, and often quotes the credential that was refused.
+    // An error result is redacted because it often quotes the refused credential, and callers tend to log it.
     const result = wholeResult(answer.isError ? redactWithin(answer, this.#secrets) : answer);
     options.onResult?.(result);
-    if (result.isError) throw new ToolError(failureWords(result), { server, tool, result });
+    if (result.isError) throw new ToolError(errorText(result), { server, tool, result });
     const isStructured = hasStructuredContent(result, output !== undefined);
     const value = isStructured ? result.structuredContent : contentValue(result);
     const departure = (await check)?.(value);
     if (departure === undefined) return value;
 
     const cause = isStructured ? redact(departure, this.#secrets) : "it has no structuredContent";
-    const words = `The result departs from the tool's output schema: ${cause}.`;
-    if (options.strict) throw new ToolError(words, { server, tool, result });
-    if (!this.#warnedOf.has(tool)) this.#context.warn(`${server}/${tool}: ${words}`);
+    const message = `The result departs from the tool's output schema: ${cause}.`;
+    if (options.strict) throw new ToolError(message, { server, tool, result });
+    if (!this.#warnedOf.has(tool)) this.#context.warn(`${server}/${tool}: ${message}`);
     this.#warnedOf.add(tool);
     return value;
   }
@@ -92,11 +92,11 @@ export class McpTransport implements Transport {
     const { target, era, transport } = this.#origin;
     const { server: name, warn } = this.#context;
     if (target.via === "client") {
-      const mend = `Call useClient(${JSON.stringify(name)}, client), from the tree's client.ts, before the first call.`;
+      const fix = `Call useClient(${JSON.stringify(name)}, client), from the tree's client.ts, before the first call.`;
       throw new ProjectError(
         "usage",
         `The tree was generated from a connected client and has no address for ${name}.`,
-        mend,
+        fix,
       );
     }
     const surroundings = this.#context.surroundings();
@@ -122,8 +122,8 @@ export class McpTransport implements Transport {
   }
 }
 
-/** Asked only after a failure, so that a sound call is not serialised twice. */
-function unwritable(input: JsonObject, subject: string): ProjectError | undefined {
+/** This runs only after a call has failed, so that the arguments of a good call are not serialised twice. */
+function serialisationError(input: JsonObject, subject: string): ProjectError | undefined {
   try {
     JSON.stringify(input);
     return undefined;
@@ -131,4 +131,35 @@ function unwritable(input: JsonObject, subject: string): ProjectError | undefine
     const reason = `The arguments of ${subject} cannot be written as JSON: ${messageOf(error).split("\n")[0]}`;
     return new ProjectError("usage", reason, "Pass plain data, and a large integer as a string.");
   }
+}
+
+function wholeResult(answer: JsonObject): WholeResult {
+  const content = Array.isArray(answer.content) ? answer.content.filter(isJsonObject) : [];
+  return { ...answer, content: content as ContentBlock[] };
+}
+
+/** Some servers write `structuredContent: null` for "none", so null counts only where a schema was declared. */
+function hasStructuredContent({ structuredContent }: WholeResult, isDeclared: boolean): boolean {
+  return structuredContent !== undefined && (structuredContent !== null || isDeclared);
+}
+
+/** Returns `undefined` for no content block, the value of a single block, or an array of values for several. */
+function contentValue({ content }: WholeResult): unknown {
+  const values = content.map(blockValue);
+  return values.length > 1 ? values : values[0];
+}
+
+function blockValue(block: ContentBlock): unknown {
+  if (block.type !== "text" || typeof block.text !== "string") return block;
+  if (!/^\s*[[{]/.test(block.text)) return block.text;
+  try {
+    return parseJson(block.text);
+  } catch {
+    return block.text;
+  }
+}
+
+function errorText({ content, structuredContent }: WholeResult): string {
+  const text = content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+  return text || (structuredContent ? JSON.stringify(structuredContent) : "The tool failed and gave no reason.");
 }
