@@ -3,7 +3,7 @@ import { ProjectError } from "../model/errors.js";
 import { isJsonObject, type Json } from "../model/json.js";
 import type { DirectTarget } from "../secrets/mask.js";
 
-/** One server of a config, in no host's dialect. Its variables are not yet expanded. */
+/** One server of a host's config, in a form common to all hosts. Its variables are not yet expanded. */
 export interface ConfigEntry {
   /** Its `cwd` is relative to the project folder. */
   target: DirectTarget;
@@ -11,7 +11,7 @@ export interface ConfigEntry {
   envFile?: string;
 }
 
-/** By spelling, without case or punctuation. */
+/** The keys are in lower case without punctuation, because hosts spell the same transport in many ways. */
 const TRANSPORTS = new Map<string, "stdio" | HttpTransport>([
   ["stdio", "stdio"],
   ["http", "http"],
@@ -21,7 +21,7 @@ const TRANSPORTS = new Map<string, "stdio" | HttpTransport>([
   ["sse", "sse"],
 ]);
 
-/** A field in any letter case. Null counts as absent. */
+/** Reads a field whatever the letter case of its key. Null counts as absent. */
 function field(entry: Json, name: string): Json | undefined {
   if (!isJsonObject(entry)) return undefined;
   const key = name in entry ? name : Object.keys(entry).find((other) => other.toLowerCase() === name.toLowerCase());
@@ -34,10 +34,10 @@ export function isDisabled(entry: Json): boolean {
   return is("disabled", "true") || is("enabled", "false");
 }
 
-/** `subject` names the entry in messages, which quote none of its values. */
+/** `subject` names the entry in errors. They do not quote its command, URL or headers, which may hold secrets. */
 export function parseEntry(entry: Json, subject: string): ConfigEntry {
-  const bad = (fault: string, mend: string): ProjectError =>
-    new ProjectError("bad-input", `The entry of ${subject} ${fault}.`, mend);
+  const bad = (problem: string, fix: string): ProjectError =>
+    new ProjectError("bad-input", `The entry of ${subject} ${problem}.`, fix);
   const scalar = (value: Json, name: string): string => {
     if (typeof value === "object") throw bad(`has a value in "${name}" that is not a string`, "Write it as a string.");
     return String(value);

@@ -11,12 +11,11 @@ import { hostNamed, hostOfFile, projectFolderOf } from "./host-files.js";
 import { HOSTS, type Host } from "./hosts.js";
 
 export interface ConfigFile {
-  /** The file's path for messages. */
   label: string;
-  /** Both absolute. */
+  /** The absolute path of the folder that holds the file. `projectDir` is absolute too. */
   folder: string;
   projectDir: string;
-  /** Sorted by name and not yet checked, so that a bad one fails alone. Disabled ones are included. */
+  /** Sorted by name, with the disabled ones. They are validated later, so that a bad one spares the rest. */
   entries: Map<string, Json>;
   inputDefaults: Map<string, string>;
 }
@@ -47,7 +46,7 @@ export function readConfigFile(file: string, surroundings?: Surroundings): Confi
   };
 }
 
-/** For a file that is not where its host keeps it. Several hosts share the commonest keys, so those tell nothing. */
+/** Guesses the host from a file's keys. Several hosts use `mcpServers` and `servers`, so those prove nothing. */
 function hostOfContent(root: JsonObject): Host | undefined {
   const entriesAt = (key: string): JsonObject[] => Object.values(objectOr(root[key])).filter(isJsonObject);
   if (entriesAt("mcpServers").some((entry) => "httpUrl" in entry)) return hostNamed("gemini");
@@ -71,7 +70,7 @@ function withLocalSettings(root: JsonObject, projectDir: string): JsonObject {
 }
 
 function serverEntries(whole: JsonObject, label: string, host: Host | undefined): [string, Json][] {
-  // VS Code's settings, and opencode's second format, nest them.
+  // VS Code's settings file and opencode's second format put the servers under `mcp.servers`.
   const nested = isJsonObject(whole.mcp) && isJsonObject(whole.mcp.servers) && !looksLikeEntry(whole.mcp.servers);
   const root = nested ? (whole.mcp as JsonObject) : whole;
   const keys = ["mcpservers", "servers", host?.serversKey.toLowerCase()];

@@ -10,7 +10,7 @@ const TO_OUR_VARIABLES: Record<Host["variables"], (text: string) => string> = {
   none: (text) => text.replaceAll("${", () => `${DOLLAR}{`),
 };
 
-/** A host's entry as `.mcp.json` would have it. `root` is the whole file, where some hosts switch servers and tools off. */
+/** Converts a host's entry to the form of `.mcp.json`. Some hosts disable servers in `root`, the whole file. */
 export function inCommonDialect(name: string, raw: Json, root: JsonObject, host: Host | undefined): Json {
   if (!isJsonObject(raw)) return raw;
   const own = mapTexts(raw, TO_OUR_VARIABLES[host?.variables ?? "braces"]);
@@ -24,7 +24,7 @@ export function inCommonDialect(name: string, raw: Json, root: JsonObject, host:
 
   if (Array.isArray(command) && host?.commandIsList)
     Object.assign(entry, { command: command[0], args: command.slice(1) });
-  // Zed's older form.
+  // Older Zed configs write the command as an object with `path`, `args` and `env`.
   if (isJsonObject(command) && "path" in command) Object.assign(entry, command, { command: command.path });
   if (entry.type === "local" || entry.type === "remote") delete entry.type;
   if (httpUrl) Object.assign(entry, { url: httpUrl, type: "http" });
@@ -52,14 +52,13 @@ export function inCommonDialect(name: string, raw: Json, root: JsonObject, host:
   const isOff =
     [excluded, root.disabledMcpServers].some((names) => listOr(names).includes(name)) ||
     (listOr(allowed).length > 0 && !listOr(allowed).includes(name));
-  // One of Zed's extensions, which only Zed can start.
+  // A Zed entry with no command or URL is an extension, which only Zed can start.
   const isExtension = host?.id === "zed" && !entry.command && !entry.url;
   if (isOff || isExtension) entry.disabled = true;
   if (host?.id === "opencode" && root.tools) entry.toolSwitches = root.tools;
   return entry;
 }
 
-/** Whether the entry's own filters let this tool through. */
 export function allowsTool(name: string, entry: Json | undefined, tool: string): boolean {
   const { includeTools, excludeTools, toolSwitches } = objectOr(entry);
   if (listOr(excludeTools).includes(tool) || (Array.isArray(includeTools) && !includeTools.includes(tool)))

@@ -19,7 +19,7 @@ export function hostNamed(name: string): Host {
   );
 }
 
-/** The one that exists, or else the one to create. */
+/** Returns the host's user-level config file that exists, or else the one to create. */
 export function userFileOf({ userFiles, title }: Host, env: Environment, platform: string = process.platform): string {
   const forms = (platform === "darwin" || platform === "win32" ? userFiles[platform] : undefined) ?? userFiles.other;
   const paths = withVariables({ env, workspaceFolder: "" }, title, (expand) =>
@@ -40,7 +40,7 @@ export function configPath(recorded: string, { treeDir, env }: Surroundings): st
     : resolve(treeDir, recorded);
 }
 
-/** The host whose file this is by its place or its name, if any. */
+/** Finds the host that keeps its config at such a path, if there is one. */
 export function hostOfFile(file: string): Host | undefined {
   const path = file.replaceAll("\\", "/").toLowerCase();
   const endings = ({ projectFiles, userFiles }: Host): string[] => [

@@ -1,28 +1,28 @@
 import type { JsonObject } from "../model/json.js";
 
-/** A program that keeps MCP servers in a config file, and its dialect. */
+/** A program that keeps MCP servers in a config file, and the way it writes that file. */
 export interface Host {
   id: string;
   title: string;
   /** Relative to the project folder. The first is the one to create. */
   projectFiles: string[];
-  /** `other` is for each system that is not named. They may hold placeholders. */
+  /** The user-level config paths, which may hold placeholders. `other` covers each system not named. */
   userFiles: { other: string[]; darwin?: string[]; win32?: string[] };
-  /** The top-level key of its map of servers. */
+  /** The top-level key that holds the map of servers. */
   serversKey: string;
-  /** How it writes a variable: `${NAME}`, also `$NAME`, `{env:NAME}`, or not at all. */
+  /** The syntax of a variable: `${NAME}` (braces), `$NAME` too (bare), `{env:NAME}` (curly), or none. */
   variables: "braces" | "bare" | "curly" | "none";
-  /** What a `url` with no type means. */
+  /** The transport that the host assumes for an entry with a `url` and no type. */
   urlMeans?: "sse";
-  /** What a new entry holds beside its command. */
+  /** The fields that a new entry needs besides its command. */
   entry?: JsonObject;
-  /** The command and its arguments are one list. */
+  /** The host writes the command and its arguments as one list. */
   commandIsList?: boolean;
-  /** Opens a path in the project, where the host does not start servers there. */
+  /** The prefix for a path inside the project, for a host that may start servers in another folder. */
   projectPrefix?: string;
-  /** How an entry asks for variables that the host would hold back. */
+  /** The field in which an entry lists the environment variables that the host must pass to the server. */
   forwards?: "env" | "env_vars";
-  /** It starts servers without the user's variables, and an entry cannot ask for them. */
+  /** The host starts servers without the user's shell variables, and an entry cannot ask for them. */
   lacksShellVariables?: boolean;
 }
 
@@ -35,7 +35,7 @@ const applicationData = (path: string): Host["userFiles"] => ({
   win32: [`${APPDATA}/${path}`],
 });
 
-/** In the order in which a project's config is looked for. */
+/** A project's config is looked for in this order. */
 export const HOSTS: readonly Host[] = [
   {
     id: "claude-code",
@@ -125,7 +125,7 @@ export const HOSTS: readonly Host[] = [
   },
 ];
 
-/** Each host's own names for the fields that all have, in lower case. */
+/** Maps each host-specific field name, in lower case, to the name that we use for it. */
 export const FIELD_ALIASES: Readonly<Record<string, string>> = {
   serverurl: "url",
   environment: "env",

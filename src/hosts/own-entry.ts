@@ -3,10 +3,10 @@ import { isJsonObject, objectOr, type Json } from "../model/json.js";
 import { behindLinks } from "../platform/disk.js";
 
 const OUR_PROGRAM = /(^|[\\/])mcp-project(@[^\\/]*|\.cmd|[\\/]dist[\\/]cli\.js)?$/;
-/** Many programs have this path, so it counts as ours only before the words that `register` writes. */
-const A_CHECKOUT = /(^|[\\/])dist[\\/]cli\.js$/;
+/** Many programs have a dist/cli.js, so it counts as ours only when `serve -o` follows, as `register` writes it. */
+const CHECKOUT_SCRIPT = /(^|[\\/])dist[\\/]cli\.js$/;
 
-/** The words of an entry's command that follow our own program, where it runs our `serve`. */
+/** If the entry runs `mcp-project serve`, returns the arguments that follow the program's name. */
 export function ownServeArguments(entry: Json | undefined): string[] | undefined {
   const { command = "", args = [] } = objectOr(entry);
   // A shell may be given the whole command as one argument.
@@ -20,7 +20,7 @@ export function ownServeArguments(entry: Json | undefined): string[] | undefined
   const rest = words.slice(
     words.findIndex(
       (word, i) =>
-        OUR_PROGRAM.test(word) || (A_CHECKOUT.test(word) && words[i + 1] === "serve" && words[i + 2] === "-o"),
+        OUR_PROGRAM.test(word) || (CHECKOUT_SCRIPT.test(word) && words[i + 1] === "serve" && words[i + 2] === "-o"),
     ) + 1,
   );
   return rest.length < words.length && rest.includes("serve") ? rest : undefined;

@@ -1,4 +1,4 @@
-/** From the most pressing to the least. */
+/** Ordered from the most serious to the least. */
 export const SEVERITIES = ["breaking", "review", "compatible"] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
@@ -6,16 +6,16 @@ export type Severity = (typeof SEVERITIES)[number];
 export interface Change {
   severity: Severity;
   server: string;
-  /** The wire name, as it was before. Absent for a change of the server itself. */
+  /** The tool's wire name before the change. It is absent when the server itself changed. */
   tool?: string;
   /** The part of the tool that changed, such as `input.filter.tags[]`. */
   path?: string;
-  /** The same part within a definition that tools share, such as `User.email`. */
+  /** The path of that part within a definition that several tools share, such as `User.email`. */
   shared?: string;
   /** What happened to it, such as "is now required". */
   what: string;
   renamedTo?: string;
-  /** Of a text that changed. */
+  /** The old text, when a text changed. `after` is the new one. */
   before?: string;
   after?: string;
   /** With `--used-by`: each `file:line` that uses the tool. */

@@ -2,12 +2,12 @@ import type { HttpBinding, HttpConnection } from "./http.js";
 import type { JsonObject } from "./json.js";
 
 /**
- * How a server is reached. `kind` picks the runtime's binding.
- * Strings may hold `${VAR}` placeholders and never a secret; paths are relative to the tree, with forward slashes.
+ * How a server is reached. `kind` picks the transport. Strings may hold `${VAR}` placeholders but never a secret. Paths
+ * are relative to the tree, with forward slashes.
  */
 export type Connection = McpConnection | HttpConnection | GraphqlConnection | WorkflowConnection | NoConnection;
 
-/** What the runtime needs to know of one tool, beside its server's connection. */
+/** The stored data that a transport needs to call one tool, in addition to the server's connection. */
 export type Binding = McpBinding | HttpBinding | GraphqlBinding | WorkflowBinding | CommandBinding;
 
 /** `legacy` opens with `initialize` (up to 2025-11-25); `modern` is 2026-07-28 and later. */
@@ -18,7 +18,7 @@ export type HttpTransport = "http" | "sse";
 export interface McpConnection {
   kind: "mcp";
   target: McpTarget;
-  /** What worked at generation time, so that the runtime need not probe. */
+  /** The era and transport that worked at generation time, so that a call need not probe for them. */
   era?: ProtocolEra;
   transport?: HttpTransport;
 }
@@ -30,7 +30,7 @@ export interface StdioTarget {
   command: string;
   args: string[];
   cwd: string;
-  /** The `NAME=value` words that stood before the command. */
+  /** The `NAME=value` assignments that were typed before the command. */
   env?: Record<string, string>;
 }
 
@@ -47,14 +47,14 @@ export interface ConfigTarget {
   entry: string;
 }
 
-/** The tree was made from a connected client, so the user hands one in at run time too. */
+/** The tree was generated from the user's own MCP client, so the user must supply one at run time too. */
 export interface OwnClientTarget {
   via: "client";
 }
 
 export interface McpBinding {
   kind: "mcp";
-  /** The fields of the definition that the model has no place for (`annotations`, `_meta`, …), kept whole. */
+  /** The fields of the tool's definition that `Tool` has no place for, such as `annotations` and `_meta`. */
   extra?: JsonObject;
 }
 
@@ -66,7 +66,7 @@ export interface WorkflowConnection {
 
 export interface WorkflowBinding {
   kind: "workflow";
-  /** Within the connection's folder. */
+  /** The path is relative to the connection's folder. */
   file: string;
   export: string;
 }
@@ -79,18 +79,18 @@ export interface GraphqlBinding {
   kind: "graphql";
   operation: "query" | "mutation";
   field: string;
-  /** Each argument's type, as GraphQL writes it. */
+  /** Maps each argument to its type in GraphQL syntax, such as `[ID!]`. */
   variables: Record<string, string>;
-  /** The default selection, and the key of the input that replaces it. Absent for a scalar. */
+  /** The default selection set, and the input key with which a caller replaces it. A scalar has none. */
   selection?: { fields: string; key: string };
 }
 
-/** What is only documented. Its tools have no function, and cannot be called. */
+/** A server that is only documented. Its tools have no function and cannot be called. */
 export interface NoConnection {
   kind: "none";
 }
 
-/** Something that an agent runs in its own terminal. Paths are from the workspace's root. */
+/** A command that an agent runs in its own terminal. Paths are relative to the workspace's root. */
 export interface CommandBinding {
   kind: "command";
   type: "script" | "binary" | "package-manager";

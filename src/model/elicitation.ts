@@ -15,13 +15,13 @@ export interface Answer {
 
 export type Ask = (question: Question) => Promise<Answer>;
 
-/** What a modern client sends when it repeats a call with its answers. */
+/** What a client of the modern protocol sends when it repeats a call to answer the server's questions. */
 export interface Round {
   inputResponses?: JsonObject;
   requestState?: string;
 }
 
-/** Ends a call that can go on, with no state kept, once the client repeats it with answers to these. */
+/** Thrown to end a call that needs answers. The client repeats the call with them, so we keep no state. */
 export class InputNeeded extends Error {
   readonly inputRequests: JsonObject | undefined;
   readonly requestState: string | undefined;
@@ -33,11 +33,11 @@ export class InputNeeded extends Error {
   }
 }
 
-/** How a server's questions during one call reach whoever made it. */
+/** How the questions that a server asks during a call reach the caller. */
 export interface Asking {
   onElicit?: Ask | undefined;
-  /** Who is calling. It tells apart the callers that share a connection. */
+  /** Identifies the caller, because several callers may share one connection. */
   caller?: unknown;
-  /** Given where the caller can repeat the call itself, so that {@link InputNeeded} is thrown in place of asking. */
+  /** Set when the caller can repeat the call itself. {@link InputNeeded} is then thrown instead of asking. */
   round?: Round | undefined;
 }

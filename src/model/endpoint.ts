@@ -14,9 +14,9 @@ export interface StdioEndpoint extends Printable {
   type: "stdio";
   command: string;
   args: string[];
-  /** Absolute. */
+  /** The path is absolute. */
   cwd: string;
-  /** Layered over the base environment. */
+  /** These variables are added to the base environment that every server process gets. */
   env: Record<string, string>;
 }
 
@@ -26,7 +26,7 @@ export interface HttpEndpoint extends Printable {
   headers: Record<string, string>;
   /** The variables that its headers were filled from. */
   variables?: string[];
-  /** Set where the config names one. */
+  /** It is set only when the config names a transport. */
   transport?: HttpTransport;
 }
 
@@ -34,7 +34,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** What a target's relative paths and variables are resolved against. */
 export interface Surroundings {
-  /** Absolute. It need not exist yet. */
+  /** The tree's absolute path. The folder need not exist yet. */
   treeDir: string;
   env: Environment;
 }

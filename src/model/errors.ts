@@ -4,11 +4,11 @@ const EXIT_CODES = {
   /** A config, document, script or lock file cannot be read as what it should be. */
   "bad-input": 2,
   "unset-variable": 2,
-  /** A stated limit of size or nesting was passed. */
+  /** One of the limits on size or nesting was exceeded. */
   limit: 2,
   /** The tree cannot be written. */
   output: 2,
-  /** A source did not start, answer or let us in. */
+  /** A source did not start, did not answer, or refused our credentials. */
   unreachable: 3,
   unauthorized: 3,
   /** A call was sent and no result came back. It may have had its effect. */

@@ -5,11 +5,11 @@ export interface HttpConnection {
   baseUrl?: string;
   /** Sent with every request to the base URL's origin, and to no other. */
   headers?: Record<string, string>;
-  /** By the name that operations know each by. */
+  /** The auth schemes, keyed by the name that a binding's `security` and `credentials` use. */
   auth?: Record<string, AuthScheme>;
 }
 
-/** A way to prove who calls. Its values are read from the environment at call time. */
+/** A way to authenticate. Its values are read from the environment at call time. */
 export type AuthScheme =
   /** `Authorization: <prefix> <value>`. The prefix defaults to Bearer. */
   | { type: "token"; variable: string; prefix?: string }
@@ -21,19 +21,18 @@ export type AuthScheme =
 
 export interface HttpBinding {
   kind: "http";
-  /** In upper case. */
+  /** The method is in upper case. */
   method: string;
-  /** With `{name}` placeholders, as OpenAPI writes it. */
+  /** The path has `{name}` placeholders, as in OpenAPI. */
   path: string;
-  /** Where this operation has a server of its own. A relative one resolves against the connection's. */
+  /** Set when the operation has its own server. A relative URL resolves against the connection's. */
   baseUrl?: string;
   parameters?: HttpParameter[];
   body?: HttpBody;
-  /** The Accept header. */
   accept?: string;
-  /** Alternatives, each a map of scheme name to OAuth scopes. An empty map means that none is needed. */
+  /** Any one item is enough. Each maps scheme names to OAuth scopes, and an empty one needs no auth. */
   security?: Record<string, string[]>[];
-  /** Schemes that stand for credentials declared as plain parameters, and whether each is required. */
+  /** Maps each scheme that replaces a credential declared as a plain parameter to whether it is required. */
   credentials?: Record<string, boolean>;
 }
 
@@ -48,29 +47,29 @@ export type ParameterStyle =
   | "tabDelimited"
   | "deepObject";
 
-/** How a value is written. What is absent takes OpenAPI's default for the place. */
+/** How a value is written into a request. An absent field takes OpenAPI's default for the parameter's location. */
 export interface Serialisation {
   style?: ParameterStyle;
   explode?: boolean;
   allowReserved?: boolean;
-  /** The value is written as this media type, and not by a style. */
+  /** When this is set, the value is encoded as this media type and `style` is not used. */
   mediaType?: string;
 }
 
 export interface HttpParameter extends Serialisation {
   in: "path" | "query" | "querystring" | "header" | "cookie";
-  /** On the wire. */
+  /** The name that is sent in the request. */
   name: string;
-  /** In the input, where that differs from `name`. */
+  /** The key in the tool's input, when it differs from `name`. */
   key?: string;
 }
 
 export interface HttpBody {
   mediaType: string;
-  /** In the input, where that is not `body`. */
+  /** The key in the tool's input, when it is not `body`. */
   key?: string;
   required?: boolean;
-  /** For the fields of a form or a multipart body. */
+  /** How each field of a form or multipart body is written. */
   encoding?: Record<string, Serialisation>;
 }
 
@@ -87,12 +86,12 @@ export function bodyKind(mediaType: string): BodyKind {
     : "binary";
 }
 
-/** Those for which an OpenAPI path item has a field. */
+/** The HTTP methods for which an OpenAPI path item has a field. */
 export const OPERATION_METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
 
 export const REDIRECT_STATUSES: ReadonlySet<number> = new Set([301, 302, 303, 307, 308]);
 
-/** RFC 9110, section 5.1. */
+/** The allowed characters are those of RFC 9110, section 5.1. */
 export function isHeaderName(name: string): boolean {
   return /^[\w!#$%&'*+.^`|~-]+$/.test(name);
 }

@@ -27,12 +27,10 @@ export function nestsDeeperThan(value: unknown, limit: number): boolean {
   return limit === 0 || Object.values(value).some((item) => nestsDeeperThan(item, limit - 1));
 }
 
-/** The value if it is an object, and else an empty one. */
 export function objectOr(value: unknown): JsonObject {
   return isJsonObject(value) ? value : {};
 }
 
-/** The value if it is a list, and else an empty one. */
 export function listOr(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [];
 }
@@ -41,7 +39,7 @@ export function mapValues<T, U>(map: Record<string, T>, change: (value: T, key: 
   return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value, key)]));
 }
 
-/** {@link mapValues} in the order of the keys. What `change` gives nothing for is left out. */
+/** Like {@link mapValues}, but sorts the keys and drops each one for which `change` returns undefined. */
 export function mapSorted<T, U>(
   map: Record<string, T>,
   change: (value: T, key: string) => U | undefined,
@@ -54,7 +52,7 @@ export function mapSorted<T, U>(
   return Object.fromEntries(entries);
 }
 
-/** A deep copy in which `change` has seen every string but the keys. */
+/** Makes a deep copy with `change` applied to every string value. Keys stay as they are. */
 export function mapTexts<T>(value: T, change: (text: string) => string): T {
   if (typeof value === "string") return change(value) as T;
   if (Array.isArray(value)) return value.map((item: unknown) => mapTexts(item, change)) as T;

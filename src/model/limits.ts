@@ -1,6 +1,6 @@
 import { ProjectError } from "./errors.js";
 
-/** The stated limits. docs/limits.md explains each. */
+/** docs/limits.md explains each of these limits. */
 export const LIMITS = {
   toolsPerServer: 20_000,
   /** Levels of JSON nesting in one tool's definition. A deeper schema is typed as unknown. */
@@ -13,26 +13,26 @@ export const LIMITS = {
   httpRetries: 3,
   /** The longest Retry-After that is waited for. */
   httpRetryWaitMs: 60_000,
-  /** Of a learned shape: its levels, the keys of one object, and its parts in all. */
+  /** These bound a learned shape: its depth, the keys of one object, and its total number of nodes. */
   learnedDepth: 12,
   learnedFields: 200,
   learnedNodes: 2_000,
   probeTimeoutMs: 30_000,
-  /** Of the default selection of a GraphQL field: its levels, and its scalars in all. */
+  /** These bound the default selection of a GraphQL field: its depth and its total number of scalars. */
   selectedDepth: 3,
   selectedFields: 100,
   helpMs: 5_000,
   helpBytes: 50_000,
   requestBytes: 4 * 1024 * 1024,
-  /** Calls that wait for a modern client's answer. */
+  /** How many calls may wait at once for a client of the modern protocol to answer a question. */
   parkedCalls: 1_000,
   drainMs: 30_000,
   scriptsAtOnce: 4,
-  /** Of what `execute` gives back to the model. */
+  /** The longest reply that `execute` gives back to the model. */
   replyCharacters: 20_000,
   serversAtOnce: 8,
   catalogPageTokens: 2_000,
-  /** Of a config, script, plan or GraphQL schema. Also over all the files of one API description, and the copies made of their parts. */
+  /** The size of a config, script, plan or GraphQL schema, or of an API description's files and copied parts. */
   documentBytes: 128 * 1024 * 1024,
   documentDepth: 512,
   documentFiles: 10_000,
@@ -48,6 +48,6 @@ export function tooLarge(name: string): ProjectError {
   );
 }
 
-export function tooDeep(name: string, levels: number, mend = "Check that it is the right file."): ProjectError {
-  return new ProjectError("limit", `${name} nests deeper than the limit of ${levels} levels.`, mend);
+export function tooDeep(name: string, levels: number, fix = "Check that it is the right file."): ProjectError {
+  return new ProjectError("limit", `${name} nests deeper than the limit of ${levels} levels.`, fix);
 }

@@ -4,13 +4,13 @@ import { decodeText } from "./text.js";
 
 /** A lock file read without parsing its tools, so that one call does not pay for thousands. */
 export interface SkimmedLock {
-  /** With no tools or definitions. */
+  /** Their `tools` are empty and their `definitions` are left out. */
   servers: Server[];
   /** The server's tools that have this wire name or function name. */
   toolsNamed(server: string, name: string): Tool[];
 }
 
-// The layout that formatLock writes. A string holds no raw line break, so these cannot occur inside one.
+// These markers follow formatLock's layout. A JSON string holds no raw line break, so it cannot contain one.
 const TOOLS = '\n      "tools": [';
 const DEFINITIONS = '\n      "definitions": {';
 const TOOL_LINE = '\n        {"name":';
@@ -32,7 +32,7 @@ const isNamed =
   (tool: Tool): boolean =>
     tool.name === name || tool.function === name;
 
-/** Nothing, where the file was reformatted or is damaged: the full parser then reads it or says what is wrong. */
+/** Returns undefined if the file was reformatted or damaged. The full parser then reads it or reports the error. */
 function skimOwnLayout(bytes: Buffer, path: string): SkimmedLock | undefined {
   const filesAt = bytes.lastIndexOf(FILES);
   if (filesAt < 0 || bytes.includes("\n<<<<<<<")) return undefined;
@@ -67,7 +67,7 @@ function skimOwnLayout(bytes: Buffer, path: string): SkimmedLock | undefined {
   }
 }
 
-/** Nothing, where a line does not parse. */
+/** Parses only the lines that mention the name. Returns undefined if one of them is not valid JSON. */
 function toolsIn(list: Buffer | undefined, name: string): Tool[] | undefined {
   if (!list) return [];
   const quoted = JSON.stringify(name);

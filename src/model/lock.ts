@@ -13,18 +13,18 @@ export interface Lock {
   options: OutputOptions;
   sources: LockedSource[];
   servers: Server[];
-  /** Every file that we wrote, but for the lock file. Nothing else is ever deleted. */
+  /** Every file that we wrote, except the lock file. Generation never deletes a file that is not listed. */
   files: string[];
 }
 
 export interface LockedSource {
   source: Source;
   selection?: RecordedSelection;
-  /** The folders that it gave. */
+  /** The folder names of the servers that this source produced. */
   servers: string[];
 }
 
-/** Objects and arrays are opened down to a server's tools, so that each tool is one line of a diff. */
+/** The JSON is indented only to this depth, so that each tool takes one line in a diff. */
 const OPEN_LEVELS = 4;
 
 export function formatLock({ options, sources, servers, files }: Lock): string {
@@ -50,8 +50,8 @@ export function parseLock(text: string, path: string): Lock {
     value = JSON.parse(text);
   } catch (error) {
     if (/^<{7}( |\r?$)/m.test(text)) {
-      const mend = "Keep either side (git checkout --ours or --theirs), then generate again.";
-      throw new ProjectError("bad-input", `${path} has merge-conflict markers.`, mend);
+      const fix = "Keep either side (git checkout --ours or --theirs), then generate again.";
+      throw new ProjectError("bad-input", `${path} has merge-conflict markers.`, fix);
     }
     throw new ProjectError("bad-input", `${path} is not valid JSON: ${messageOf(error)}`, restore);
   }

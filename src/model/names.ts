@@ -11,7 +11,7 @@ const MODULE_NAMES = "then require exports module globalThis call CallOptions ca
 const RESERVED = new Set(`${KEYWORDS} ${MODULE_NAMES}`.toLowerCase().split(/\s+/));
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/i;
 
-/** In characters. At three bytes each, a name and its suffix still fit a file name. */
+/** At up to three bytes for each character, a name of this length and its suffix still fit a file name. */
 const MAX_NAME_LENGTH = 76;
 
 // The last ranges are letters too new for TypeScript 5.8's tables.
@@ -57,26 +57,26 @@ export function isFunctionName(name: string): boolean {
   return isIdentifier && name.length <= MAX_NAME_LENGTH + 10 && !isReserved(name) && name !== "__proto__";
 }
 
-/** Four characters that depend on the text alone (FNV-1a). */
+/** Hashes the text to four characters with FNV-1a, so the result is the same on every machine. */
 export function shortHash(text: string): string {
   let hash = 0x811c9dc5;
   for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
   return ((hash >>> 0) % 36 ** 4).toString(36).padStart(4, "0");
 }
 
-/** Equal for names that a case-insensitive file system takes for one. */
+/** Gives the same result for names that a case-insensitive file system treats as equal. */
 export function foldCase(name: string): string {
   return name.toUpperCase().toLowerCase().normalize("NFC");
 }
 
 export interface NamingOptions {
-  /** Wire name to function name, from the lock file. A tool keeps its name when a rival appears. */
+  /** Maps wire names to the lock file's function names, so that a new tool never takes an old one's name. */
   given?: ReadonlyMap<string, string>;
-  /** Proposes a function name. One that cannot be used as it is goes through our own rules. */
+  /** Proposes a function name. A proposal that is not usable is converted by {@link functionName}. */
   sanitize?: (wireName: string) => string;
 }
 
-/** Gives each tool a function name of its own. The order of the list has no say. */
+/** Gives each tool a unique function name. The result does not depend on the order of the list. */
 export function nameTools(tools: readonly SourceTool[], { given, sanitize }: NamingOptions = {}): Tool[] {
   const sorted = tools.toSorted((a, b) => compareText(a.name, b.name));
   const names = new Map<SourceTool, string>();
@@ -87,17 +87,18 @@ export function nameTools(tools: readonly SourceTool[], { given, sanitize }: Nam
     taken.add(foldCase(name));
   };
 
-  const wishes = sorted.map((tool) => {
+  const preferences = sorted.map((tool) => {
     const proposed = sanitize?.(tool.name);
     const isUsable = proposed !== undefined && isFunctionName(proposed);
-    return { tool, wish: isUsable ? proposed : functionName(proposed ?? tool.label ?? tool.name) };
+    return { tool, preferred: isUsable ? proposed : functionName(proposed ?? tool.label ?? tool.name) };
   });
-  const rivals = tally(wishes.map(({ wish }) => foldCase(wish)));
+  const uses = tally(preferences.map(({ preferred }) => foldCase(preferred)));
 
   for (const tool of sorted) claim(tool, given?.get(tool.name));
-  for (const { tool, wish } of wishes) if (wish === tool.name || rivals.get(foldCase(wish)) === 1) claim(tool, wish);
-  for (const { tool, wish } of wishes) {
-    const stem = (isFunctionName(wish) ? wish : "tool").slice(0, MAX_NAME_LENGTH);
+  for (const { tool, preferred } of preferences)
+    if (preferred === tool.name || uses.get(foldCase(preferred)) === 1) claim(tool, preferred);
+  for (const { tool, preferred } of preferences) {
+    const stem = (isFunctionName(preferred) ? preferred : "tool").slice(0, MAX_NAME_LENGTH);
     for (let salt = ""; !names.has(tool); salt += "_") claim(tool, `${stem}_${shortHash(tool.name + salt)}`);
   }
   return sorted.map((tool) => {
@@ -113,7 +114,7 @@ export function isFolderName(name: string): boolean {
   return isPlain && !OWN_ENTRIES.test(name) && !WINDOWS_DEVICE.test(name.split(".")[0] ?? "") && name !== "__proto__";
 }
 
-/** The name itself where it is safe as a folder and in an import path, else the nearest that is. */
+/** Returns the name itself if it is safe as a folder and in an import path, or else a safe form of it. */
 export function folderName(name: string): string {
   if (isFolderName(name)) return name;
   const plain = splitWords(name)
@@ -126,8 +127,8 @@ export function folderName(name: string): string {
 
 export function assertFolderName(name: string): void {
   if (isFolderName(name)) return;
-  const mend = `Use up to 64 letters, digits, dots, dashes and underscores, such as ${JSON.stringify(folderName(name))}.`;
-  throw new ProjectError("usage", `${JSON.stringify(name)} cannot be a server's folder.`, mend);
+  const fix = `Use up to 64 letters, digits, dots, dashes and underscores, such as ${JSON.stringify(folderName(name))}.`;
+  throw new ProjectError("usage", `${JSON.stringify(name)} cannot be a server's folder.`, fix);
 }
 
 const FILLER_WORDS = new Set(["mcp", "server", "servers", "api", "rest", "the"]);
@@ -147,7 +148,7 @@ export function shortFolderName(ownName: string): string {
   return folderName(words.slice(0, 4).join("-"));
 }
 
-/** The name of an environment variable: `wire` and `X-Api-Key` give `WIRE_X_API_KEY`. */
+/** Builds the name of an environment variable: `shop` and `X-Api-Key` give `SHOP_X_API_KEY`. */
 export function variableName(...parts: string[]): string {
   const ascii = (part: string): string =>
     splitWords(part)

@@ -14,7 +14,7 @@ function nearestNames(typed: string, candidates: Iterable<string>, limit = 3): s
     .map((name) => ({ name, gap: Math.min(gapTo(plain(name)), gapTo(plain(name.slice(name.lastIndexOf("/") + 1)))) }))
     .filter(({ gap }) => gap <= 0.5)
     .sort((a, b) => a.gap - b.gap || compareText(a.name, b.name));
-  // Beside a slip of one letter, a name that merely shares a half is noise.
+  // Names that are much further away than the best match would only distract, so they are dropped.
   return near
     .filter(({ gap }) => gap <= (near[0]?.gap ?? 0) + 0.25)
     .slice(0, limit)

@@ -8,7 +8,7 @@ export function parseJson(text: string): Json {
   return quoted === text ? value : (JSON.parse(quoted) as Json);
 }
 
-/** Node 20 does not give a reviver the source text, so the digits are kept before parsing. `json` must be valid. */
+/** Quotes large integers in valid JSON before it is parsed, since Node 20 gives a reviver no source text. */
 function quoteLargeIntegers(json: string): string {
   const parts: string[] = [];
   let copied = 0;

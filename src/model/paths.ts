@@ -1,6 +1,6 @@
 import { isAbsolute, relative, sep } from "node:path";
 
-/** The way from one place to another as a committed file holds it: with forward slashes, and never empty. */
+/** A relative path that is the same on every system: it has forward slashes and is never empty. */
 export function portablePath(from: string, to: string): string {
   return relative(from, to).replaceAll(sep, "/") || ".";
 }
@@ -10,7 +10,7 @@ export function shownPath(path: string): string {
   return isInside(".", path) ? relative(".", path) || "." : path;
 }
 
-/** Whether the path is the folder itself or lies under it. */
+/** The folder itself counts as inside. */
 export function isInside(folder: string, path: string): boolean {
   const rest = relative(folder, path);
   return rest.split(sep)[0] !== ".." && !isAbsolute(rest);

@@ -3,16 +3,16 @@ import type { JsonSchema } from "./json.js";
 
 /** One folder of the tree: a set of tools and the way to reach them. */
 export interface Server<T extends SourceTool = Tool> {
-  /** The folder's name. */
+  /** The name is also that of the server's folder. */
   name: string;
   /** What the server calls itself. */
   title?: string;
   /** The server's own advice to an agent. */
   instructions?: string;
   connection: Connection;
-  /** What the environment must or may hold for a call, as the catalog lists it. */
+  /** The environment variables that a call needs or may use. The catalog lists them. */
   variables?: Variable[];
-  /** Sorted by name. */
+  /** They are sorted by name. */
   tools: T[];
   /** Schemas that tools and other definitions refer to with {@link sharedRef}. */
   definitions?: Record<string, JsonSchema>;
@@ -20,7 +20,6 @@ export interface Server<T extends SourceTool = Tool> {
 
 export interface Variable {
   name: string;
-  /** A few words on what it holds. */
   purpose: string;
 }
 
@@ -34,7 +33,7 @@ export interface SourceTool {
   description?: string;
   input: JsonSchema;
   output?: JsonSchema;
-  /** `output` is what a call gives unless its input asks for something else. */
+  /** `output` describes only the default result, because the input can ask for other fields. */
   outputVaries?: boolean;
   hints?: Hints;
   tags?: string[];
@@ -42,11 +41,11 @@ export interface SourceTool {
   binding: Binding;
   /** Where the source declares it, such as a file relative to the source. */
   provenance?: string;
-  /** The line of `provenance`. It is never stored, so that moving code is not drift. */
+  /** The line in `provenance`. It is never stored, so that moving code does not make the tree out of date. */
   line?: number;
-  /** The tools that it calls, each as `server/wire name`. They come along wherever it goes, and may stay hidden. */
+  /** The tools that it calls, each as `server/wire name`. They are included with it, but may stay hidden. */
   uses?: string[];
-  /** From 0 to 1, where the source had to guess. */
+  /** How sure the source is of the schemas, from 0 to 1. Only a source that has to guess sets it. */
   confidence?: number;
 }
 
@@ -57,7 +56,7 @@ export interface Tool extends SourceTool {
   outputFrom?: "observed" | "written";
 }
 
-/** What a source claims about a tool. A hint can lie. */
+/** What a source claims about a tool. Nothing verifies a hint, so it may be wrong. */
 export interface Hints {
   readOnly?: boolean;
   destructive?: boolean;
@@ -86,12 +85,10 @@ export interface Route {
   path: string;
 }
 
-/** The method and path of a tool that is an HTTP operation. */
 export function routeOf({ binding }: Pick<SourceTool, "binding">): Route | undefined {
   return binding.kind === "http" ? { method: binding.method, path: binding.path } : undefined;
 }
 
-/** Whether its tools are more than documentation. */
 export function isCallable({ connection }: Pick<Server, "connection">): boolean {
   return connection.kind !== "none";
 }
@@ -110,7 +107,7 @@ export function everyTool(servers: readonly Server[]): FoundTool[] {
   return servers.flatMap((server) => server.tools.map((tool) => ({ server, tool })));
 }
 
-/** Each tool as `server/wire name`. */
+/** Lists the id of every tool, in the form `server/wire name`. */
 export function toolIds(servers: readonly Server[]): string[] {
   return servers.flatMap(({ name, tools }) => tools.map((tool) => `${name}/${tool.name}`));
 }

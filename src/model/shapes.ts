@@ -6,30 +6,30 @@ export const SHAPES_VERSION = 1;
 export const OBSERVED_TYPES = ["blob", "boolean", "null", "number", "string", "undefined", "unknown"] as const;
 export type ObservedType = (typeof OBSERVED_TYPES)[number];
 
-/** All that was seen at one place of a tool's results, and no value. `{}` means that nothing was seen yet. */
+/** The types seen at one position in a tool's results, never the values. `{}` means that nothing was seen yet. */
 export interface Observed {
-  /** An object with these keys. One that was sometimes absent has the type `undefined`. */
+  /** Set when an object was seen. A key that was sometimes absent has `undefined` among its types. */
   fields?: Record<string, Observed>;
-  /** An array. */
+  /** Set when an array was seen. */
   items?: Observed;
-  /** Sorted. `unknown` stands for what was too deep or too large to follow, and takes in all else. */
+  /** They are sorted. `unknown` marks a value too deep or too large to follow, and absorbs all other types. */
   types?: ObservedType[];
-  /** An object whose keys are data. Never beside `fields`. */
+  /** Set instead of `fields` for an object that is used as a map, whose keys are data. */
   values?: Observed;
 }
 
 export interface ToolShape {
   observed?: Observed;
-  /** Written by the user. It wins over what was observed. */
+  /** A schema written by the user. It takes precedence over what was observed. */
   schema?: JsonSchema;
 }
 
-/** By server, then by tool. */
+/** Keyed by server name, then by the tool's wire name. */
 export type Shapes = ReadonlyMap<string, ReadonlyMap<string, ToolShape>>;
 
 export interface Observation {
   server: string;
-  /** The wire name. */
+  /** This is the tool's wire name. */
   tool: string;
   shape: Observed;
 }

@@ -1,8 +1,8 @@
 import { ProjectError } from "./errors.js";
 
-/** Takes out what would steer a terminal or reorder what a reader sees. Line breaks and tabs stay. */
+/** Removes terminal control characters and text-direction overrides. Line breaks and tabs stay. */
 export function printable(text: string): string {
-  // Compiling the pattern below costs a short command a twentieth of its time.
+  // Plain text returns early, because compiling the Unicode pattern below takes 5% of a short command's time.
   if (!/[^ -~\n\t…]/.test(text)) return text;
   return text.replace(/\r\n?/g, "\n").replace(/[^\P{Cc}\n\t]|\p{Cs}|[\u202a-\u202e\u2066-\u2069]/gu, "");
 }
@@ -11,7 +11,7 @@ export function oneLine(text: string): string {
   return printable(text).replace(/\s+/g, " ").trim();
 }
 
-/** At most `length` characters, cut at a space where there is one. */
+/** Cuts a text to at most `length` characters, at a space if one is near the end. */
 export function shorten(text: string, length: number): string {
   if (text.length <= length) return text;
   const head = printable(text.slice(0, length - 1));
@@ -34,12 +34,12 @@ export function summarise(text: string): string {
   return shorten(end > 0 ? line.slice(0, end) : line, SUMMARY_LENGTH);
 }
 
-/** `1 tool`, `2,000 tools`. */
+/** Writes a count with its noun, as in `1 tool` or `2,000 tools`. */
 export function counted(count: number, noun: string): string {
   return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** `toLocaleString` would load the locale data, which a short command can do without. */
+/** Adds thousands separators. `toLocaleString` would load the locale data, which slows a short command. */
 export function grouped(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }
@@ -48,7 +48,6 @@ export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
-/** Where an offset lies, as an editor counts. */
 export function positionIn(text: string, offset: number): string {
   const lines = text.slice(0, offset).split(/\r\n?|\n/);
   return `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
@@ -68,7 +67,7 @@ export function decodeText(bytes: Uint8Array, name: string): string {
   }
 }
 
-/** A word that a POSIX shell reads as it stands. */
+/** Quotes a word, if necessary, so that a POSIX shell reads it literally. */
 export function shellWord(word: string): string {
   return /^[\w./][\w:./@+-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

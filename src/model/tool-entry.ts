@@ -5,15 +5,15 @@ import { oneLine, shorten, summarise, SUMMARY_LENGTH } from "./text.js";
 
 /** A tool as catalog.json and `--json` show it. */
 export interface ToolEntry extends Hints {
-  /** The wire name. */
+  /** This is the tool's wire name. */
   name: string;
   function: string;
-  /** Relative to the tree. */
+  /** The path is relative to the tree. */
   file: string;
-  /** Of an HTTP operation. */
+  /** `method` and `path` are set for an HTTP operation. */
   method?: string;
   path?: string;
-  /** Of a command, which has no file of its own. `file` is then its catalog. */
+  /** These four are set for a command. It has no file of its own, so `file` names its catalog. */
   command?: string;
   kind?: string;
   location?: string;
@@ -21,9 +21,9 @@ export interface ToolEntry extends Hints {
   summary?: string;
   tags?: string[];
   deprecated?: boolean;
-  /** Where the source declares it. */
+  /** Where the source declares the tool, as a file and perhaps a line. */
   provenance?: string;
-  /** From 0 to 1, where the source had to guess. */
+  /** How sure the source is of the schemas, from 0 to 1. Only a source that has to guess sets it. */
   confidence?: number;
   title?: string;
   description?: string;
@@ -36,7 +36,7 @@ export interface ServerToolEntry extends ToolEntry {
 }
 
 export function summaryOf(tool: Tool): string {
-  // A script's text has no sentences.
+  // A script's description is its shell code, so there is no first sentence to take.
   if (tool.binding.kind === "command" && tool.binding.type === "script")
     return shorten(oneLine(tool.description ?? ""), SUMMARY_LENGTH);
   return summarise(tool.description?.trim() || (tool.title ?? ""));

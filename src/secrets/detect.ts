@@ -1,7 +1,7 @@
 import { splitWords } from "../model/names.js";
 import { DOLLAR, PLACEHOLDER } from "../platform/variables.js";
 
-/** Where a text holds a secret, and a word for it from which to name a variable. */
+/** The position of a secret in a text, and a word from which to name the variable that replaces it. */
 export interface SecretSpan {
   start: number;
   end: number;
@@ -16,7 +16,7 @@ const SECRET_ENDINGS = words("key pass pwd pw pat auth authorization bearer cook
 const PLAIN_ENDINGS = words(`file path dir directory folder url uri endpoint host port name type mode method env var
   header limit count budget length size ttl timeout expiry stdin store scope scopes provider format prefix`);
 const PLAIN_QUALIFIERS = words("no max min sort primary foreign partition cache project space public use skip require");
-/** Random, and no secret. */
+/** Names such as project_id hold random-looking values that are not secrets. */
 const IDENTIFIER_NAME = /(id|ref|rev|commit|sha|hash|project|tenant|workspace|org|account|database|subscription)$/i;
 const SWITCH_VALUE = /^(true|false|yes|no|on|off|none|null|auto|basic|bearer|oauth2?|[01])$/i;
 const PATH = /^(~|\.{1,2}|[A-Za-z]:)[\\/]|^\/[^+=]*$|^[\w./-]+\.(json|pem|key|txt|ya?ml|env)$/;
@@ -26,16 +26,16 @@ export function isSecretName(name: string): boolean {
   const parts = splitWords(name.replace(/[\d_]{1,4}$/, "")).map((word) => word.toLowerCase());
   const last = parts.at(-1) ?? "";
   if (PLAIN_ENDINGS.has(last) || PLAIN_QUALIFIERS.has(parts.at(-2) ?? "")) return false;
-  // PWD and OLDPWD are the shell's folders.
+  // `pwd` usually means a password, but PWD is the shell's current folder.
   return name !== "PWD" && (SECRET_ENDINGS.has(last) || parts.some((word) => SECRET_WORD.test(word)));
 }
 
-/** Whether a value is secret on account of the name it is given under. */
+/** Whether a value is a secret because of its name. Paths and settings such as `true` never are. */
 export function isNamedSecret(name: string, value: string): boolean {
   return value !== "" && isSecretName(name) && !SWITCH_VALUE.test(value) && !looksLikePath(value);
 }
 
-/** Base64 can open with a slash too. */
+/** Base64 text can also start with a slash, so a random-looking value does not count as a path. */
 export function looksLikePath(value: string): boolean {
   return PATH.test(value) && !(/^[A-Za-z\d/]+$/.test(value) && looksRandom(value));
 }
@@ -49,13 +49,13 @@ const KNOWN_TOKEN = new RegExp(
     /AIza[\w-]{30,}/,
     /eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/,
   ]
-    .map((shape) => shape.source)
+    .map((pattern) => pattern.source)
     .join("|")})`,
   "g",
 );
 const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i;
 
-/** Whether a text looks drawn at random: a long run in which letters, digits and cases keep changing places. */
+/** Whether a text looks random: it has a UUID, long hex, or a long run that keeps switching case and digits. */
 export function looksRandom(text: string): boolean {
   if (text.length < 16 || !/^[\w+/=%.~-]+$/.test(text)) return false;
   if (UUID.test(text)) return true;
@@ -66,43 +66,43 @@ export function looksRandom(text: string): boolean {
 }
 
 interface Rule {
-  /** Its last group that took part is the secret. The group `key`, if any, must be a secret's name. */
+  /** The last group that matched is the secret. If there is a `key` group, it must be a secret's name. */
   pattern: RegExp;
   name?: string;
 }
 
 const SCHEME = String.raw`(?:(?:Bearer|Basic|Token) +)?`;
-/** Neither the colon of a URL nor that of an image's tag. */
-const IS = String.raw`(?:=|:(?!//|latest$|v?\d+\.[\d.]+$) *)`;
+/** Matches the `=` or `:` between a key and its value, but not the colon of a URL or of an image's tag. */
+const SEPARATOR = String.raw`(?:=|:(?!//|latest$|v?\d+\.[\d.]+$) *)`;
 const RULES: Rule[] = [
   { name: "password", pattern: /:\/\/[^\s:/@]*:(?!\d+[/?#])([^\s/?#]+|[^\s@]{1,512})@/dg },
   { name: "password", pattern: /^(?!npm:|jsr:|pypi:)[\w.-]+:(?!\/\/)([^\s@/]+)@(?!sha256:)[\w.-]+(?=$|[:/(])/dg },
   { name: "token", pattern: /https?:\/\/([^\s:/@]+):?@/dgi },
   { pattern: /[?&#](?<key>[\w.%[\]-]+)=([^&#\s"']+)/dg },
   { pattern: /"(?<key>[\w.-]+)"\s*:\s*"((?:[^"\\]|\\.)+)"/dg },
-  // The properties of an ODBC or JDBC connection string, and assignments inside a shell's script.
+  // This matches the properties of an ODBC or JDBC connection string, and assignments in a shell script.
   { pattern: /[;\s](?<key>[\w.-]+)=(?:"([^"]+)"|'([^']+)'|([^;\s]+))/dg },
   { pattern: /(?:^|\s)(?<key>--[\w-]+) +(?!-)(?:"([^"]+)"|'([^']+)'|(\S+))/dg },
-  // A whole argument, which may itself be a flag's value: KEY=X, --env=KEY=X, --header=Key: X.
-  { pattern: new RegExp(String.raw`^(?<key>[\w.-]+)${IS}${SCHEME}(.+)$`, "dgs") },
-  { pattern: new RegExp(String.raw`^-[\w-]+=(?<key>[\w.-]+)${IS}${SCHEME}(.+)$`, "dgs") },
+  // These two match a whole argument, or a flag's whole value: KEY=X, --env=KEY=X, --header=Key: X.
+  { pattern: new RegExp(String.raw`^(?<key>[\w.-]+)${SEPARATOR}${SCHEME}(.+)$`, "dgs") },
+  { pattern: new RegExp(String.raw`^-[\w-]+=(?<key>[\w.-]+)${SEPARATOR}${SCHEME}(.+)$`, "dgs") },
   { name: "token", pattern: /\bBearer +([\w.~+/=-]{6,})/dg },
 ];
 
 /** The literal secrets in a URL or an argument, in order. `givenAs` is the flag or variable whose value it is. */
 export function findSecrets(original: string, givenAs = ""): SecretSpan[] {
-  // Blanked at the same length, so that the punctuation inside a placeholder is not read as a URL's.
+  // Placeholders are blanked, keeping their length, so that their punctuation is not read as part of a URL.
   const text = original.replace(PLACEHOLDER, (placeholder) =>
     (placeholder === DOLLAR ? "$" : "\0").repeat(placeholder.length),
   );
   const spans = literalSpans(text, givenAs);
   if (spans.length === 0) return spans;
-  // A variable in a secret's place can change how the rest reads, and masking must leave nothing for a second run.
+  // Masking a secret can change how the rest is parsed, so search again until no more are found.
   const rest = replaceSpans(text, spans, (secret) => "\0".repeat(secret.length));
   return merge([...spans, ...findSecrets(rest, givenAs)]);
 }
 
-/** `spans` are in order and do not overlap. */
+/** `spans` must be in order and must not overlap. */
 export function replaceSpans(
   text: string,
   spans: SecretSpan[],
@@ -118,7 +118,7 @@ export function replaceSpans(
 }
 
 function literalSpans(text: string, givenAs: string): SecretSpan[] {
-  const spans = [...byRule(text), ...byLook(text, givenAs)];
+  const spans = [...byRule(text), ...byAppearance(text, givenAs)];
   if (isNamedSecret(givenAs, text)) spans.unshift({ start: 0, end: text.length, name: givenAs });
   return merge(spans.filter(({ start, end }) => !text.slice(start, end).includes("\0")));
 }
@@ -143,10 +143,10 @@ function* byRule(text: string): Generator<SecretSpan> {
   }
 }
 
-function* byLook(text: string, givenAs: string): Generator<SecretSpan> {
+function* byAppearance(text: string, givenAs: string): Generator<SecretSpan> {
   const token = (start: number, { length }: string): SecretSpan => ({ start, end: start + length, name: "token" });
   for (const match of text.matchAll(KNOWN_TOKEN)) yield token(match.index, match[0]);
-  // Hosted servers put the key in a path segment or under a query key of their own. The hash in git+https://…@hash is none.
+  // Hosted servers put keys in path segments or under any query name. git+https URLs are skipped: they hold hashes.
   for (const url of text.matchAll(/(?=[/?])(?<=(?<!\+)(?:http|ws)s?:\/\/[^\s/?#]*|^\0+)[^\s"']+/gi)) {
     const queryAt = url[0].search(/[?#]|$/);
     for (const segment of url[0].slice(0, queryAt).matchAll(/[^/]+/g)) {

@@ -5,12 +5,12 @@ import { REDACTED } from "./redact.js";
 import { findSecrets, isSecretName, replaceSpans } from "./detect.js";
 import { DOLLAR, PLACEHOLDER, variablesIn } from "../platform/variables.js";
 
-/** Gives the text that stands for a secret. `name` is the header, flag or key that it came under. */
+/** Returns the text that replaces a secret. `name` is the header, flag or key that held the secret. */
 export type Mask = (secret: string, name: string) => string;
 
 export interface VariableMask {
   mask: Mask;
-  /** Fills as the mask is used. Setting these variables gives the original text back. */
+  /** Each use of the mask adds a variable here. Setting these variables gives the original text back. */
   secrets: Record<string, string>;
 }
 
@@ -36,7 +36,7 @@ export function maskUrl(url: string, mask: Mask): string {
 
 const PLACEHOLDER_OR_WORD = new RegExp(`${PLACEHOLDER.source}|(?:(?!\\$\\{)[^\\s;,:="/])+=?`, "g");
 
-/** Beside a placeholder, only a scheme such as `Bearer`, a key such as `session=` or a short joint may stand as typed. */
+/** Next to a placeholder, only a scheme (`Bearer`), a key (`session=`) or up to three characters stay unmasked. */
 function isHarmless(part: string, value: string): boolean {
   const isShortName = /^[a-z_-]{1,20}=$/i.test(part) || (/^[a-z-]{1,16}$/i.test(part) && value.startsWith(`${part} `));
   return part.startsWith("${") || part.length <= 3 || isShortName;
@@ -74,7 +74,7 @@ function maskEnvironment(env: Record<string, string>, mask: Mask): Record<string
 
 export type DirectTarget = StdioTarget | UrlTarget;
 
-/** A copy with its keys in one order and no empty map, so that equal targets give equal bytes. */
+/** Masks a target's secrets. Keys are sorted and empty maps dropped, so that equal targets give equal bytes. */
 export function maskTarget(target: DirectTarget, mask: Mask): DirectTarget {
   if (target.via === "url") {
     const headers = maskHeaders(target.headers ?? {}, mask);
@@ -96,11 +96,11 @@ export function labelOf(target: DirectTarget): string {
   const masked = maskTarget(target, () => REDACTED);
   const quote = (word: string): string => (/^$|\s/.test(word) ? `"${word}"` : word);
   const label = masked.via === "url" ? masked.url : [masked.command, ...masked.args].map(quote).join(" ");
-  // A default is as often a secret as a literal is.
+  // The default in `${NAME:-default}` may be a secret too, so it is removed.
   return label.replace(PLACEHOLDER, (placeholder) => placeholder.replace(/:-.*/s, "}"));
 }
 
-/** The same target with every secret, literal or in a variable, reduced to one mark. */
+/** Replaces every secret, literal or in a variable, with the same mark, so that targets can be compared. */
 export function withoutSecrets(target: DirectTarget): DirectTarget {
   const { mask } = variableMask("any");
   const masked = maskTarget(target, mask);
@@ -111,7 +111,7 @@ export function withoutSecrets(target: DirectTarget): DirectTarget {
   return { via: "stdio", command: reduce(command), args: args.map(reduce), cwd, env: mapSorted(env, reduce) };
 }
 
-/** The folder that opens a variable's name must have no say, so each tail of the name is tried. */
+/** A variable's name starts with a folder's name, which must not affect the answer, so each suffix is tried. */
 function holdsSecret(variable: string): boolean {
   return variable.split("_").some((_, index, parts) => isSecretName(parts.slice(index).join("_").toLowerCase()));
 }

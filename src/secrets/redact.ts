@@ -2,10 +2,9 @@ import { mapTexts } from "../model/json.js";
 import { escapeRegExp } from "../model/text.js";
 import { looksLikePath } from "./detect.js";
 
-/** Stands for a secret in text. */
 export const REDACTED = "***";
 
-/** What people set where a value is wanted and none matters. Hiding one would hide an ordinary word. */
+/** People use these as dummy values. Redacting one would also hide an ordinary word wherever it appears. */
 const STOCK_VALUES = new Set(
   `password passwd secret postgres postgresql default example changeme placeholder localhost unused testing enabled
   disabled public private production development bearer apikey api_key api-key undefined`.split(/\s+/),
@@ -18,12 +17,11 @@ export function redact(text: string, secrets: readonly string[]): string {
   return redactor(secrets)(text);
 }
 
-/** {@link redact} for every string of some JSON. */
 export function redactWithin<T>(value: T, secrets: readonly string[]): T {
   return mapTexts(value, redactor(secrets));
 }
 
-/** {@link redact} for many texts. */
+/** Prepares {@link redact} once, for use on many texts. */
 export function redactor(secrets: readonly string[]): (text: string) => string {
   const forms = new Set(secrets.flatMap(withCredential).filter(isWorthHiding).flatMap(encodings));
   if (forms.size === 0) return (text) => text;
@@ -52,6 +50,6 @@ function encodings(value: string): string[] {
 
 function toPattern(form: string): string {
   if (form.length >= UNMISTAKABLE_LENGTH) return escapeRegExp(form);
-  // An escape such as %20 or \n ends in a letter or digit, and still parts two words.
+  // An escape such as %20 or \n ends in a letter or digit, but still counts as a word boundary.
   return `(?:(?<![A-Za-z0-9])|(?<=%[0-9A-F]{2}|\\\\[nrt]))${escapeRegExp(form)}(?![A-Za-z0-9])`;
 }

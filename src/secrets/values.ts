@@ -8,8 +8,8 @@ const PLAIN_HEADER = /^(accept|content-|user-agent$|origin$|referer$)|-(version|
 const PLAIN_WORDS = /^[A-Za-z]?[a-z]*(, ?[a-z_]+)*$/;
 
 /**
- * The values to hide in what a server says. They are judged after expansion, so that a literal and the variable that
- * replaced it give the same list. A folder, a port or a region is not among them: hiding it would mangle descriptions.
+ * Lists the values to redact from what a server says. They are judged after expansion, so a literal and the variable
+ * that replaced it give the same list. Folders, ports and regions are left out, as descriptions may mention them.
  */
 export function secretValues(written: DirectTarget, expanded: DirectTarget, env: Environment): string[] {
   const found = new Set<string>();
@@ -38,7 +38,7 @@ export function secretValues(written: DirectTarget, expanded: DirectTarget, env:
 
 /** The secrets that a server can see in an environment that it inherits whole. */
 export function inheritedSecrets(env: Record<string, string>): string[] {
-  // The machine's variables differ from run to run, so only what no description would hold by chance counts.
+  // The environment differs between machines, so only values that no description would hold by chance count.
   const isUnmistakable = (value: string): boolean => value.length >= 8 && !/^[a-z]+$/i.test(value);
   return Object.entries(env)
     .flatMap(([name, value]) => findSecrets(value, name).map(({ start, end }) => value.slice(start, end)))

@@ -1,8 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseConfig } from "../platform/config-text.js";
-import { removeFromJson, setInJson } from "./edit-json.js";
-import { removeFromToml, setInToml } from "./edit-toml.js";
+import { removeFromJson, removeFromToml, setInJson, setInToml } from "./edit-config.js";
 import { projectFileOf, userFileOf } from "../hosts/host-files.js";
 import type { Host } from "../hosts/hosts.js";
 import { ownServeArguments } from "../hosts/own-entry.js";
@@ -14,16 +13,15 @@ import { isJsonObject, objectOr, sortKeys, type Json, type JsonObject } from "..
 import { isInside, portablePath, shownPath } from "../model/paths.js";
 import { realPath } from "../platform/paths.js";
 
-/** A word of a command. A path is written in the form that the host and the scope call for. */
+/** One word of a command. A path is marked, because how it is written depends on the host and the scope. */
 export type Word = string | { path: string };
 
 export interface Registration {
   host: Host;
   scope?: "project" | "user" | undefined;
   name: string;
-  /** Absent to remove the entry. */
+  /** When this is absent, the entry is removed. */
   command?: Word[] | undefined;
-  /** The names of the variables that the server reads. */
   variables?: string[];
   dryRun?: boolean;
 }
@@ -45,8 +43,8 @@ export function register(request: Registration): Registered {
     );
   const file = scope === "user" ? userFileOf(host, process.env) : projectFileOf(host, process.cwd());
   if (!file) throw new ProjectError("usage", `${host.title} has no config for a project.`, "Use --scope user.");
-  const refusal = (reason: string, mend: string): ProjectError =>
-    new ProjectError("bad-input", `${shownPath(file)} ${reason}, so it was left alone.`, mend);
+  const refusal = (reason: string, fix: string): ProjectError =>
+    new ProjectError("bad-input", `${shownPath(file)} ${reason}, so it was left alone.`, fix);
 
   const text = existsSync(file) ? readText(file, "config") : "";
   const root = (parseConfig(text, file) ?? {}) as Json;
@@ -58,7 +56,7 @@ export function register(request: Registration): Registered {
   const serversIn = (value: Json): Json | undefined =>
     path.reduce<Json | undefined>((own, key) => (isJsonObject(own) ? (own[key] ?? {}) : undefined), value);
   const servers = serversIn(root);
-  if (!isJsonObject(servers)) throw refusal(`has no object under "${host.serversKey}"`, "Mend it first.");
+  if (!isJsonObject(servers)) throw refusal(`has no object under "${host.serversKey}"`, "Fix it first.");
   const old = Object.hasOwn(servers, name) ? servers[name] : undefined;
   if (old !== undefined && !ownServeArguments(old) && !isReplaceableExport(old, request))
     throw refusal(`has another server named ${name}`, "Choose a name with --name.");
@@ -98,7 +96,7 @@ export function register(request: Registration): Registered {
   return { file, outcome: !entry ? "removed" : old === undefined ? "added" : "updated", entry };
 }
 
-/** Whether the entry runs an export of ours, and no other than the one that is being registered. */
+/** Whether the entry runs one of our exports. When registering, it must be the same export that is being registered. */
 function isReplaceableExport(entry: Json, { command }: Registration): boolean {
   if (!isJsonObject(entry)) return false;
   const word = [entry.command, entry.args]
@@ -107,7 +105,7 @@ function isReplaceableExport(entry: Json, { command }: Registration): boolean {
     .find((one) => one.endsWith(`/${MAIN_SCRIPT}`));
   if (!word) return false;
   const folder = resolve(word.slice(0, -MAIN_SCRIPT.length).replace(/^\$\{\w+(:-\.)?\}/, "."));
-  // A folder that is gone cannot tell whose it was, but then only variables could be lost.
+  // A deleted folder cannot be checked. Replacing its entry is safe unless the entry sets variables.
   if (!existsSync(folder)) return !entry.env && !entry.environment;
   if (!command) return existsSync(join(folder, MANIFEST_FILE));
   return command.some((one) => typeof one !== "string" && one.path === join(realPath(folder), MAIN_SCRIPT));
@@ -115,7 +113,7 @@ function isReplaceableExport(entry: Json, { command }: Registration): boolean {
 
 function entryOf(host: Host, words: Word[], variables: string[], scope: string, known: JsonObject): JsonObject {
   const [command = "", ...args] = words.map((word) => {
-    // A desktop application may not have Node on its PATH, but a project's file is shared between machines.
+    // A desktop app may not have Node on its PATH, so a user's config gets the full path. A project's is shared.
     if (typeof word === "string") return word === "node" && scope === "user" ? process.execPath : word;
     return scope === "project" && isInside(".", word.path)
       ? (host.projectPrefix ?? "./") + portablePath(".", word.path)

@@ -9,10 +9,10 @@ import type { Server, SourceTool } from "../model/server.js";
 import { isFetched, type LocatedSource } from "../model/source.js";
 import type { LoadedServer, SourceContext, SourceReader } from "./source-reader.js";
 
-/** `label` is the place, for messages. */
+/** `label` names the source's location in messages. */
 export type LoadLocated = (source: LocatedSource, label: string, context: SourceContext) => Promise<LoadedServer>;
 
-/** The reader of a kind of source that gives one server. Its code is loaded only when such a source is read. */
+/** Makes the reader for a kind of source that gives one server. Its module is imported only when needed. */
 export function locatedReader(
   module: () => Promise<{ loadServer: LoadLocated }>,
   defaultFolder?: string,
@@ -35,7 +35,7 @@ export function locatedReader(
   };
 }
 
-/** The source as the tree may hold it, and the literals that were taken out, by variable. */
+/** Replaces a source's literal secrets with variables, so that it can be stored. Also returns those secrets. */
 export function recordedSource(
   source: LocatedSource,
   folder: string,
@@ -53,7 +53,7 @@ export function recordedSource(
   return { source: recorded, secrets };
 }
 
-/** What is first used by a call is checked now, while the user still has it in hand. */
+/** Validates the base URL and headers during generation, so that a typo does not wait for the first call. */
 export function checkOptions({ baseUrl, headers = {} }: LocatedSource, label: string): void {
   for (const value of Object.values(headers)) refuseForeignPlaceholder(value, "header", label);
   httpAddress({ url: "http://localhost", headers }, label);

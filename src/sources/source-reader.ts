@@ -9,22 +9,22 @@ export interface SourceContext extends Surroundings {
   /** How long a server may take to start and to answer each request. */
   connectTimeoutMs?: number;
   maxMessageBytes?: number;
-  /** Given under `--watch`. */
+  /** It is set only in watch mode. */
   watcher?: Watcher;
-  /** For a reader that `usesOthers`: the other servers, and their code as the tree would have it. */
+  /** Gives a reader with `usesOthers` the other servers and their generated files. */
   others?: () => Promise<{ servers: Server[]; files: Files }>;
   /** Files that exist only in memory, by absolute path. */
   unsaved?: ReadonlyMap<string, string>;
 }
 
-/** Told what a source depends on, so that it is read again when that changes. */
+/** A reader tells the watcher what a source depends on, so that the source is read again when that changes. */
 export interface Watcher {
-  /** A file or folder that is about to be read. It need not exist. */
+  /** Watches a file or folder that is about to be read. It need not exist. */
   file(path: string): void;
-  /** The source cannot say when it changes. */
+  /** Asks for the source to be read at intervals, because it cannot signal a change. */
   poll(): void;
   changed: () => void;
-  /** Holds a connection open from one reading to the next, for as long as each asks for the same key. */
+  /** Keeps something open from one reload to the next, for as long as each reload asks for the same key. */
   keep<T extends Kept>(key: string, open: () => Promise<T>): Promise<T>;
 }
 
@@ -35,9 +35,9 @@ export interface Kept {
 
 /** A server that a source names, not yet read. Each is loaded alone, so that one failure spares the others. */
 export interface PendingServer {
-  /** Its folder, where that is known without reading it. */
+  /** The server's folder name, if that is known before it is loaded. */
   name: string | undefined;
-  /** For progress and errors. Holds no secret. */
+  /** Names the server in progress and error messages. It holds no secret. */
   label: string;
   load(): Promise<LoadedServer>;
 }
@@ -48,13 +48,13 @@ export interface LoadedServer {
   secrets: Record<string, string>;
 }
 
-/** All that the rest of the product knows of a kind of source. */
+/** The interface that each kind of source implements. The rest of the product uses sources only through it. */
 export interface SourceReader<S extends Source> {
-  /** Fails only where the source as a whole is bad, such as a config that does not parse. */
+  /** Lists the source's servers. It fails only if the whole source is bad, such as a config that does not parse. */
   servers(source: S, context: SourceContext): Promise<PendingServer[]>;
-  /** The source as the lock file may hold it: literal secrets replaced by variables named after `folder`. */
+  /** Returns the source as the lock file stores it, with secrets replaced by variables named after `folder`. */
   record(source: S, folder: string, context: SourceContext): S;
-  /** Equal for two sources that name the same thing, whatever their folder, headers or secrets. */
+  /** Gives the same text for two sources that name the same thing, whatever their folder, headers or secrets. */
   identity(source: S, context: SourceContext): string;
   /** Its tools call other sources' tools, so it is read after them. */
   usesOthers?: boolean;

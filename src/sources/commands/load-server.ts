@@ -5,7 +5,7 @@ import type { SourceTool } from "../../model/server.js";
 import type { LoadLocated } from "../located-source.js";
 import { readWorkspace } from "./workspace.js";
 
-/** What can be run in a workspace, without the help and versions, which differ between machines. */
+/** Lists a workspace's commands as tools. Help and versions are left out, since they differ between machines. */
 export const loadServer: LoadLocated = async ({ location, folder: name = "" }, _, context) => {
   const { commands, files } = readWorkspace(resolve(context.treeDir, location), (message) =>
     context.warn(`${name}: ${message}`),
@@ -21,7 +21,7 @@ export const loadServer: LoadLocated = async ({ location, folder: name = "" }, _
   return { server: { name, connection: { kind: "none" }, tools }, secrets: {} };
 };
 
-/** A script's text may set a token. */
+/** Hides secrets in a package script, which may set a token inline. */
 export function maskScript(script: string): string {
   return maskArguments(script.split(" "), () => REDACTED).join(" ");
 }

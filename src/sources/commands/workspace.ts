@@ -1,27 +1,26 @@
 import { existsSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
+import { globSync } from "tinyglobby";
+import { parse as parseYaml } from "yaml";
 import { parseJsonc } from "../../platform/config-text.js";
 import { readText } from "../../platform/disk.js";
 import type { CommandBinding } from "../../model/connection.js";
 import { messageOf, ProjectError, type Warn } from "../../model/errors.js";
-import { compareText, objectOr, type Json, type JsonObject } from "../../model/json.js";
+import { compareText, listOr, objectOr, type Json, type JsonObject } from "../../model/json.js";
 import { portablePath, shownPath } from "../../model/paths.js";
 import { shellWord } from "../../model/text.js";
-import { packageFolders } from "./package-folders.js";
 
-/** Something that can be run in a workspace. */
 export interface Command extends Omit<CommandBinding, "kind"> {
   name: string;
-  /** The package that it belongs to. */
+  /** The heading that it is listed under: a script's package, "binaries" or "package manager". */
   group: string;
   description: string;
-  /** Of a binary's package, or of a script's. It stays out of the tree. */
+  /** The version of the package that provides it. It is not written to the tree. */
   version?: string | undefined;
 }
 
 export interface Workspace {
   commands: Command[];
-  /** The manifests and lock files that the commands were read from. */
   files: string[];
 }
 
@@ -35,7 +34,7 @@ const LOCK_FILES = {
 
 const textOr = (value: Json | undefined): string | undefined => (typeof value === "string" ? value : undefined);
 
-/** Reads manifests, and runs nothing. */
+/** Finds a workspace's commands by reading its manifests. It runs nothing. */
 export function readWorkspace(root: string, warn: Warn): Workspace {
   if (!existsSync(join(root, "package.json")))
     throw new ProjectError("bad-input", `${shownPath(root)} has no package.json.`, "Name the root of a workspace.");
@@ -129,5 +128,35 @@ function installedAt(root: string, cwd: string, dependency: string): string | un
     const home = join(folder, "node_modules", dependency);
     if (existsSync(join(home, "package.json"))) return portablePath(root, home);
     if (folder === dirname(folder)) return undefined;
+  }
+}
+
+/** Lists the package folders of a monorepo, relative to its root and with forward slashes. */
+function packageFolders(root: string, manifest: JsonObject): string[] {
+  const patterns = listOr(declaredGlobs(root, manifest)).map(
+    (glob) => `${String(glob).replace(/(?<=^!?)\/|\/$/g, "")}/package.json`,
+  );
+  return globSync(patterns, {
+    cwd: root,
+    ignore: "**/node_modules/**",
+    expandDirectories: false,
+  })
+    .map((path) => posix.dirname(path))
+    .filter((folder) => folder !== "." && !folder.startsWith("../"))
+    .sort(compareText);
+}
+
+function declaredGlobs(root: string, { workspaces }: JsonObject): Json | undefined {
+  const pnpmFile = join(root, "pnpm-workspace.yaml");
+  if (!existsSync(pnpmFile)) return Array.isArray(workspaces) ? workspaces : objectOr(workspaces).packages;
+  const text = readText(pnpmFile, "workspace");
+  try {
+    return objectOr(parseYaml(text)).packages;
+  } catch (error) {
+    throw new ProjectError(
+      "bad-input",
+      `${shownPath(pnpmFile)} cannot be read: ${messageOf(error).split("\n")[0]}`,
+      "Fix it.",
+    );
   }
 }

@@ -20,12 +20,10 @@ export const loadServer: LoadLocated = async (typed, label, context) => {
   const place = isFetched(typed) ? (URL.parse(typed.location)?.hostname ?? "") : parse(typed.location).name;
   const name = typed.folder ?? (/^([\d.]*|localhost|schema|\[.*)$/i.test(place) ? "graphql" : shortFolderName(place));
   const warn = (message: string): void => context.warn(`${name}: ${message}`);
-  const [queries, mutations, subscriptions] = [
-    schema.getQueryType(),
-    schema.getMutationType(),
-    schema.getSubscriptionType(),
-  ].map((type) => Object.values(type?.getFields() ?? {}));
-  const count = (queries?.length ?? 0) + (mutations?.length ?? 0);
+  const queries = Object.values(schema.getQueryType()?.getFields() ?? {});
+  const mutations = Object.values(schema.getMutationType()?.getFields() ?? {});
+  const subscriptions = Object.values(schema.getSubscriptionType()?.getFields() ?? {});
+  const count = queries.length + mutations.length;
   if (count === 0)
     throw new ProjectError(
       "bad-input",
@@ -38,16 +36,16 @@ export const loadServer: LoadLocated = async (typed, label, context) => {
       `${label} is past the limit of ${counted(LIMITS.toolsPerServer, "tool")}.`,
       "Give a smaller schema.",
     );
-  if (subscriptions?.length)
+  if (subscriptions.length > 0)
     warn(
       `skipped ${counted(subscriptions.length, "subscription")}, which no single call can serve: ${shorten(subscriptions.map((one) => one.name).join(", "), 300)}.`,
     );
 
   const schemas = new TypeSchemas();
-  const taken = new Set(queries?.map((field) => field.name));
+  const taken = new Set(queries.map((field) => field.name));
   const tools = [
-    ...(queries ?? []).map((field) => toolOf(field.name, "query", field, schema, schemas)),
-    ...(mutations ?? []).map((field) =>
+    ...queries.map((field) => toolOf(field.name, "query", field, schema, schemas)),
+    ...mutations.map((field) =>
       toolOf(taken.has(field.name) ? `${field.name}_mutation` : field.name, "mutation", field, schema, schemas),
     ),
   ];

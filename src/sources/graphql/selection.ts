@@ -14,21 +14,21 @@ import { innermost, wrapped, type TypeSchemas } from "./type-schemas.js";
 
 type Field = GraphQLField<unknown, unknown>;
 
-/** An interface with more implementations gets its own fields alone. */
-const MOST_FRAGMENTS = 8;
-/** The fields that tell one thing from another. */
-const TELLING = /^(id|name|title|login|number|url|state|description)$/;
+/** An interface with more implementations than this gets no fragments, only its own fields. */
+const MAX_FRAGMENTS = 8;
+/** These fields identify an object, so they are kept first when not all fields fit. */
+const IDENTIFYING = /^(id|name|title|login|number|url|state|description)$/;
 
-/** What is selected of one type: its fields, and for an abstract type, those of some of its members. */
-interface Picked {
+/** The fields selected from one type. An interface or union also has fragments for its member types. */
+interface Selection {
   type: GraphQLNamedType;
-  /** The types on the way here. */
+  /** The enclosing types, which are tracked to limit the depth and to avoid cycles. */
   outer: GraphQLNamedType[];
-  fields: { field: Field; inner?: Picked }[];
-  fragments: Picked[];
+  fields: { field: Field; inner?: Selection }[];
+  fragments: Selection[];
 }
 
-/** The default selection of a type, and the schema of exactly what it gives. Nearer fields come first, until it is full. */
+/** Builds a type's default selection and the schema of its result, breadth first until the field limit is reached. */
 export function defaultSelection(
   root: GraphQLNamedType,
   schema: GraphQLSchema,
@@ -36,7 +36,7 @@ export function defaultSelection(
 ): { text: string; output: JsonObject } {
   const membersOf = (type: GraphQLNamedType): GraphQLObjectType[] =>
     isAbstractType(type) ? schema.getPossibleTypes(type).toSorted((a, b) => compareText(a.name, b.name)) : [];
-  const start = (type: GraphQLNamedType, outer: GraphQLNamedType[]): Picked => ({
+  const start = (type: GraphQLNamedType, outer: GraphQLNamedType[]): Selection => ({
     type,
     outer,
     fields: [],
@@ -49,20 +49,22 @@ export function defaultSelection(
     const { type, outer } = picked;
     const members = membersOf(type);
     picked.fragments =
-      isUnionType(type) || members.length <= MOST_FRAGMENTS ? members.map((member) => start(member, outer)) : [];
+      isUnionType(type) || members.length <= MAX_FRAGMENTS ? members.map((member) => start(member, outer)) : [];
     // One name cannot have two types in a response, even in fragments that exclude each other.
     const typeOfName = new Map<string, string>();
     for (const own of [picked, ...picked.fragments]) {
       const all = selectable(own.type);
       const leaves = all.filter((field) => isLeafType(innermost(field.type)));
-      // Members share the room, or the first few would take it all.
+      // Each member type gets an equal share of the remaining fields, or the first few would take them all.
       const share =
         own === picked
           ? Infinity
           : Math.max(1, Math.floor(room / (picked.fragments.length - picked.fragments.indexOf(own))));
-      const cut = leaves.toSorted((a, b) => Number(TELLING.test(b.name)) - Number(TELLING.test(a.name))).slice(share);
+      const cut = leaves
+        .toSorted((a, b) => Number(IDENTIFYING.test(b.name)) - Number(IDENTIFYING.test(a.name)))
+        .slice(share);
       const fields = all.filter((field) => !cut.includes(field));
-      // Each type that follows deserves some room too.
+      // A nested type whose scalars do not all fit is skipped, which leaves the room to smaller types after it.
       if (picked !== top && leaves.length - cut.length > room) continue;
       for (const field of fields) {
         const named = innermost(field.type);
@@ -80,25 +82,25 @@ export function defaultSelection(
     }
   }
 
-  const isEmpty = ({ fields, fragments }: Picked): boolean =>
+  const isEmpty = ({ fields, fragments }: Selection): boolean =>
     fields.every(({ inner }) => inner && isEmpty(inner)) && fragments.every(isEmpty);
-  const kept = ({ fields }: Picked): Picked["fields"] => fields.filter(({ inner }) => !inner || !isEmpty(inner));
-  const textOf = (picked: Picked): string =>
+  const kept = ({ fields }: Selection): Selection["fields"] => fields.filter(({ inner }) => !inner || !isEmpty(inner));
+  const textOf = (picked: Selection): string =>
     [
       ...(isAbstractType(picked.type) || isEmpty(picked) ? ["__typename"] : []),
       ...kept(picked).map(({ field, inner }) => (inner ? `${field.name} { ${textOf(inner)} }` : field.name)),
       ...picked.fragments.flatMap((one) => (isEmpty(one) ? [] : `... on ${one.type.name} { ${textOf(one)} }`)),
     ].join(" ");
-  const objectOf = (fields: Picked["fields"], names: string[]): JsonObject => {
+  const objectOf = (fields: Selection["fields"], names: string[]): JsonObject => {
     const entries = fields.map(({ field, inner }): [string, JsonObject] => [
       field.name,
       wrapped(field.type, inner ? schemaOf(inner) : schemas.named(innermost(field.type))),
     ]);
     if (names.length > 0)
-      entries.unshift(["__typename", names.length > 4 * MOST_FRAGMENTS ? { type: "string" } : { enum: names }]);
+      entries.unshift(["__typename", names.length > 4 * MAX_FRAGMENTS ? { type: "string" } : { enum: names }]);
     return { type: "object", properties: Object.fromEntries(entries), required: entries.map(([key]) => key) };
   };
-  const schemaOf = (picked: Picked): JsonObject => {
+  const schemaOf = (picked: Selection): JsonObject => {
     if (!isAbstractType(picked.type)) return objectOf(kept(picked), isEmpty(picked) ? [picked.type.name] : []);
     const filled = picked.fragments.filter((one) => !isEmpty(one));
     const others = membersOf(picked.type).flatMap(({ name }) =>
@@ -113,7 +115,7 @@ export function defaultSelection(
 
 function selectable(type: GraphQLNamedType): Field[] {
   const fields = ("getFields" in type ? Object.values(type.getFields()) : []) as Field[];
-  // A page needs its size, whatever the schema says.
+  // Servers usually require `first` on a paginated field, even when the schema makes it optional.
   const needsArguments = ({ args }: Field): boolean =>
     args.some((one) => isRequiredArgument(one) || (one.name === "first" && one.defaultValue === undefined));
   const repeatsNodes = ({ name }: Field): boolean => name === "edges" && fields.some((other) => other.name === "nodes");

@@ -19,7 +19,7 @@ const BUILT_IN: Record<string, string> = {
   Boolean: "boolean",
   ID: "string",
 };
-/** A schema does not say how a custom scalar is written, but these are text wherever they are used. */
+/** A schema does not say how a custom scalar is serialised, but those with these names are strings in practice. */
 const TEXT_SCALAR = /(date|time|timestamp|ur[il]|uuid|email(address)?|html|string|cursor|objectid)$/i;
 
 interface Described {
@@ -34,7 +34,7 @@ export function notesOf({ description, deprecationReason }: Described): JsonObje
   return { ...(text && { description: text }), ...(deprecationReason && { deprecated: true }) };
 }
 
-/** `inner` gives the named type's schema, and this adds the lists and nulls around it. */
+/** Wraps `inner`, the schema of the named type, in the lists and nullability of `type`. */
 export function wrapped(type: GraphQLType, inner: JsonObject): JsonObject {
   const own = isNonNullType(type) ? type.ofType : type;
   const schema = isListType(own) ? { type: "array", items: wrapped(own.ofType, inner) } : inner;
@@ -44,7 +44,7 @@ export function wrapped(type: GraphQLType, inner: JsonObject): JsonObject {
     : { anyOf: [schema, { type: "null" }] };
 }
 
-/** Scalars, enums and input objects as JSON Schema. The last two become shared definitions, which lets them form cycles. */
+/** Converts scalars, enums and input objects to JSON Schema. The last two are shared definitions, to allow cycles. */
 export class TypeSchemas {
   readonly #reached = new Set<GraphQLNamedType>();
 
@@ -78,7 +78,7 @@ export class TypeSchemas {
     };
   }
 
-  /** Call it last. The set grows while it is read. */
+  /** Call this last: it converts every type reached so far, and the further types that those reach. */
   definitions(): Record<string, JsonObject> {
     const entries: [string, JsonObject][] = [];
     for (const type of this.#reached) {

@@ -1,13 +1,21 @@
-import { compareText, isJsonObject, mapSorted, type Json, type JsonObject } from "../../model/json.js";
+import {
+  compareText,
+  isJsonObject,
+  mapSorted,
+  mapTexts,
+  sortKeys,
+  type Json,
+  type JsonObject,
+} from "../../model/json.js";
 
-/** How the text of a definition is made fit for the tree. */
+/** Removes secrets and machine-specific paths from a server's text before it is written to the tree. */
 export interface TextCleaner {
-  /** For text that is only read. */
+  /** Use this only on descriptive text, since changing an enum value or a pattern would change what is valid. */
   clean(text: string): string;
   holdsSecret(text: string): boolean;
 }
 
-/** Keywords whose value maps names that the server chose to schemas or to lists of names. */
+/** The keys under these keywords are names that the server chose, so they must not be read as keywords. */
 const NAME_MAPS = new Set([
   "properties",
   "patternProperties",
@@ -18,14 +26,11 @@ const NAME_MAPS = new Set([
   "dependencies",
 ]);
 const SAMPLES = new Set(["default", "example", "examples"]);
-/** Keywords whose text decides what a legal call is, or what a reference finds. */
+/** These keywords decide what is valid or what a reference finds, so their text must not be changed. */
 const EXACT = new Set(["enum", "const", "pattern", "$ref", "$dynamicRef", "$id", "$anchor", "$dynamicAnchor"]);
 
-/** A copy of plain data with sorted keys and changed strings. */
 export function canonicalData(value: Json, change: (text: string) => string): Json {
-  if (typeof value === "string") return change(value);
-  if (Array.isArray(value)) return value.map((item) => canonicalData(item, change));
-  return isJsonObject(value) ? mapSorted(value, (item) => canonicalData(item, change)) : value;
+  return sortKeys(mapTexts(value, change));
 }
 
 /** A copy of a schema that accepts the same values and has the same bytes on every machine and run. */
@@ -47,7 +52,7 @@ export function canonicalSchema(schema: JsonObject, text: TextCleaner): JsonObje
   });
 }
 
-/** With a secret in it the keyword is dropped: a redacted value would make the one legal call illegal. */
+/** Drops a keyword that holds a secret, because a redacted value would reject the only valid input. */
 function exact(value: Json, text: TextCleaner): Json | undefined {
   let holdsSecret = false;
   const copy = canonicalData(value, (item) => {

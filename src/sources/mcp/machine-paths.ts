@@ -3,8 +3,8 @@ import { pathToFileURL } from "node:url";
 import { behindLinks } from "../../platform/disk.js";
 import { escapeRegExp } from "../../model/text.js";
 
-/** An absolute folder of this machine, and the text that stands for it. */
-export type Stand = readonly [folder: string | undefined, placeholder: string];
+/** An absolute folder of this machine, and the text that replaces it. */
+export type FolderPlaceholder = readonly [folder: string | undefined, placeholder: string];
 
 const NAME_CHARACTER = String.raw`[\p{L}\p{N}_~-]`;
 const SEGMENT_START = String.raw`(?:(?<!${NAME_CHARACTER}|[./\\}])|(?<=:\/\/|:\/\/\/(?=[A-Za-z]:)))`;
@@ -15,10 +15,13 @@ const SEGMENT_END = String.raw`(?!\.?${NAME_CHARACTER})`;
  * Replaces each folder, as whole path segments, with its placeholder. The deepest folder wins, then the first.
  * `spellings` gives the ways in which a folder may be written.
  */
-export function pathReplacer(stands: Stand[], spellings = (folder: string) => [folder]): (text: string) => string {
+export function pathReplacer(
+  folders: FolderPlaceholder[],
+  spellings = (folder: string) => [folder],
+): (text: string) => string {
   const placeholders = new Map<string, string>();
-  for (const [folder, placeholder] of stands.toReversed()) {
-    // The root opens every path, and tells nothing of the machine.
+  for (const [folder, placeholder] of folders.toReversed()) {
+    // The root folder starts every path and reveals nothing about the machine, so it is not replaced.
     if (!folder || dirname(folder) === folder) continue;
     const forms = [folder.replace(/[\\/]+$/, ""), behindLinks(folder)].flatMap(spellings);
     for (const form of forms) placeholders.set(form, placeholder);
@@ -27,7 +30,7 @@ export function pathReplacer(stands: Stand[], spellings = (folder: string) => [f
   const forms = [...placeholders.keys()].sort((a, b) => b.length - a.length).map(escapeRegExp);
   const pattern = new RegExp(`${SEGMENT_START}(${forms.join("|")})${SEGMENT_END}(${WINDOWS_REST})`, "gu");
   const replace = (_: string, form: string, rest: string): string => {
-    // What lies under the folder must read the same on every system. In JSON the separator is doubled.
+    // The rest of the path gets forward slashes, to be the same on every system. In JSON a backslash is doubled.
     const separator = /\\+/.exec(form)?.[0];
     return (placeholders.get(form) ?? form) + (separator ? rest.replaceAll(separator, "/") : rest);
   };

@@ -6,11 +6,11 @@ import { maskTarget, textsOf, variableMask, type DirectTarget } from "../../secr
 import { homeFolder } from "../../platform/variables.js";
 import { pathReplacer } from "./machine-paths.js";
 
-/** A typed target with this machine's folders as placeholders. It still holds its secrets. */
+/** Replaces this machine's folders in a target with placeholders. The result still holds its secrets. */
 export function portableTarget(target: DirectTarget, { treeDir, env }: Surroundings): DirectTarget {
   if (target.via === "url") return target;
   const workspace = resolve(treeDir, target.cwd);
-  // A shell expands $PWD to the path that the user took, through any symbolic link.
+  // A shell's $PWD keeps the symbolic links that the user went through, so the folder may be spelled that way.
   const shellFolder = env.PWD && behindLinks(env.PWD) === behindLinks(workspace) ? env.PWD : undefined;
   const replace = pathReplacer([
     [workspace, "${workspaceFolder}"],
@@ -30,11 +30,11 @@ export function portableTarget(target: DirectTarget, { treeDir, env }: Surroundi
 
 export interface RecordedTarget {
   target: DirectTarget;
-  /** The literals that were taken out, by variable. */
+  /** The literal secrets that were removed, keyed by the variable that replaces each. */
   secrets: Record<string, string>;
 }
 
-/** A portable target as the tree may hold it. */
+/** Replaces a portable target's literal secrets with variables, so that it can be stored in the tree. */
 export function recordTarget(portable: DirectTarget, folder: string): RecordedTarget {
   const { mask, secrets } = variableMask(folder, textsOf(portable));
   return { target: maskTarget(portable, mask), secrets };

@@ -48,8 +48,8 @@ function directServer(source: McpSource, target: DirectTarget, context: SourceCo
   const load = async (): Promise<LoadedServer> => {
     const endpoint = resolveTarget(target, context);
     const projectDir = endpoint.type === "stdio" ? endpoint.cwd : dirname(context.treeDir);
-    const record: Visit["record"] = (folder) => recordTarget(target, folder);
-    return visit({ endpoint, label, folder: source.folder, projectDir, record }, source, context);
+    const record: ServerToRead["record"] = (folder) => recordTarget(target, folder);
+    return readServer({ endpoint, label, folder: source.folder, projectDir, record }, source, context);
   };
   return { name: source.folder, label, load };
 }
@@ -76,8 +76,8 @@ function configServers(source: McpSource, path: string, context: SourceContext):
     const folder = source.folder ?? ownFolder;
     const load = async (): Promise<LoadedServer> => {
       const endpoint = resolveEntry(config, entry, context.env);
-      const record: Visit["record"] = () => ({ target: { via: "config", path, entry }, secrets: {} });
-      const { server, secrets } = await visit(
+      const record: ServerToRead["record"] = () => ({ target: { via: "config", path, entry }, secrets: {} });
+      const { server, secrets } = await readServer(
         { endpoint, label: folder, folder, projectDir: config.projectDir, record },
         source,
         context,
@@ -89,18 +89,18 @@ function configServers(source: McpSource, path: string, context: SourceContext):
   });
 }
 
-/** Of the entries that want one folder, the one already spelled like it in lower case keeps it. */
+/** Names each entry's folder. On a clash, the entry with exactly the lower-case name keeps it; others get a hash. */
 function entryFolders(entries: string[]): Map<string, string> {
-  const wish = (entry: string): string => foldCase(folderName(entry));
-  const rivals = tally(entries.map(wish));
+  const preferred = (entry: string): string => foldCase(folderName(entry));
+  const uses = tally(entries.map(preferred));
   const folderOf = (entry: string): string =>
-    rivals.get(wish(entry)) === 1 || entry === wish(entry)
+    uses.get(preferred(entry)) === 1 || entry === preferred(entry)
       ? folderName(entry)
       : folderName(`${folderName(entry).slice(0, 56)}-${shortHash(entry)}`);
   return new Map(entries.map((entry) => [entry, folderOf(entry)]));
 }
 
-interface Visit {
+interface ServerToRead {
   endpoint: Endpoint;
   label: string;
   folder: string | undefined;
@@ -109,7 +109,7 @@ interface Visit {
   record(folder: string): { target: McpTarget; secrets: Record<string, string> };
 }
 
-async function visit(server: Visit, source: McpSource, context: SourceContext): Promise<LoadedServer> {
+async function readServer(server: ServerToRead, source: McpSource, context: SourceContext): Promise<LoadedServer> {
   const { endpoint, label, projectDir } = server;
   const { warn, connectTimeoutMs, maxMessageBytes, watcher } = context;
   const { openMcpSession } = await import("../../runtime/transports/mcp/open-session.js");
@@ -124,7 +124,7 @@ async function visit(server: Visit, source: McpSource, context: SourceContext): 
       warn,
       onToolsChanged: watcher?.changed,
     });
-  // A new tool list is often the state of one session, so a watch asks that same session again.
+  // A changed tool list often exists only in one MCP session, so watch mode keeps that one open and asks it again.
   const session = await (watcher?.keep(JSON.stringify([endpoint, forceEra]), open) ?? open());
   try {
     const folders = isOnThisMachine(endpoint) && { projectDir, homeDir: homeFolder(context.env) };
@@ -139,7 +139,7 @@ async function visit(server: Visit, source: McpSource, context: SourceContext): 
   }
 }
 
-/** A path that a remote server mentions is not ours, even where it is spelled the same. */
+/** Paths are replaced only for a local server. A remote server's paths are its own, even if they look like ours. */
 function isOnThisMachine(endpoint: Endpoint): boolean {
   return endpoint.type === "stdio" || /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(endpoint.url).hostname);
 }

@@ -6,7 +6,7 @@ import type { JsonObject } from "../../model/json.js";
  */
 export interface ApiDocument {
   root: JsonObject;
-  /** 3.0 stands for Swagger 2.0 too, once it is converted. */
+  /** A Swagger 2.0 document is converted, and then counts as 3.0. */
   version: "3.0" | "3.1" | "3.2";
   /** The file's name within the source, with forward slashes and no path of this machine. */
   file: string;

@@ -1,10 +1,10 @@
 import { ts } from "ts-morph";
 import { isJsonObject, listOr, objectOr, type Json, type JsonObject } from "../../model/json.js";
-import type { Code } from "./code.js";
+import type { AppCode } from "./app-code.js";
 import { walk } from "./syntax.js";
 
-const MOST_DEPTH = 40;
-const MOST_PARTS = 5_000;
+const MAX_DEPTH = 40;
+const MAX_PARTS = 5_000;
 const BUILDERS = /^(zod|@sinclair\/typebox|typebox|@fastify\/type-provider-typebox)\b/;
 const PRIMITIVES = /^(string|number|integer|boolean|null)$/;
 const FORMATS: Record<string, string> = {
@@ -14,17 +14,17 @@ const FORMATS: Record<string, string> = {
   datetime: "date-time",
   date: "date-time",
 };
-/** Marks a property that may be left out, until its object has seen it. */
+/** A temporary mark on an optional property. The enclosing object turns the marks into its `required` list. */
 const OPTIONAL = "x-optional";
 
 /** Reads JSON Schema literals, and Zod's and TypeBox's builders, from their text. What cannot be read is unknown. */
 export class DeclaredSchemas {
-  readonly #code: Code;
-  /** Fastify's `addSchema`, by `$id`. */
+  readonly #code: AppCode;
+  /** The schemas registered with Fastify's `addSchema`, keyed by `$id`. */
   readonly #added = new Map<string, ts.Node>();
   #parts = 0;
 
-  constructor(code: Code) {
+  constructor(code: AppCode) {
     this.#code = code;
     for (const file of code.graph.files) {
       walk(file, (node) => {
@@ -35,14 +35,14 @@ export class DeclaredSchemas {
     }
   }
 
-  /** Nothing, where the node is no schema that can be read. */
+  /** Returns undefined if the node is not a schema that can be read. */
   read(node: ts.Node | undefined): JsonObject | undefined {
     this.#parts = 0;
     const value = node && this.#value(node, []);
     return isJsonObject(value) ? withoutMark(value) : undefined;
   }
 
-  /** Whether a node is made by one of the builders. */
+  /** Whether the node is a call of a Zod or TypeBox builder. */
   isBuilt(start: ts.Node): boolean {
     const node = this.#code.origin(start);
     if (!ts.isCallExpression(node)) return false;
@@ -55,7 +55,7 @@ export class DeclaredSchemas {
 
   #value(start: ts.Node, outer: readonly ts.Node[]): Json | undefined {
     const node = this.#code.origin(start);
-    if (outer.includes(node) || outer.length > MOST_DEPTH || ++this.#parts > MOST_PARTS) return {};
+    if (outer.includes(node) || outer.length > MAX_DEPTH || ++this.#parts > MAX_PARTS) return {};
     const inner = (part: ts.Node): Json | undefined => this.#value(part, [...outer, node]);
     if (ts.isArrayLiteralExpression(node)) return node.elements.map((item) => inner(item) ?? {});
     if (ts.isCallExpression(node)) return this.isBuilt(node) ? this.#built(node, inner) : undefined;
@@ -104,8 +104,8 @@ function withoutMark({ [OPTIONAL]: _mark, ...schema }: JsonObject): JsonObject {
   return schema;
 }
 
-function objectWith(shape: JsonObject): JsonObject {
-  const entries = Object.entries(shape).map(([key, value]) => [key, objectOr(value)] as const);
+function objectWith(fields: JsonObject): JsonObject {
+  const entries = Object.entries(fields).map(([key, value]) => [key, objectOr(value)] as const);
   const required = entries.flatMap(([key, value]) => (value[OPTIONAL] ? [] : key));
   return {
     type: "object",
@@ -114,11 +114,11 @@ function objectWith(shape: JsonObject): JsonObject {
   };
 }
 
-/** One of Zod's chained methods. Those that no type can show change nothing. */
+/** Applies one of Zod's chained methods to a schema. A method that is not known here changes nothing. */
 function refined(schema: JsonObject, method: string, argument: Json | undefined): JsonObject {
   const { properties, required = [], type } = schema;
   const own = Object.entries(objectOr(properties));
-  const shape = Object.fromEntries(
+  const fields = Object.fromEntries(
     own.map(([key, value]) => [key, { ...(value as JsonObject), [OPTIONAL]: !(required as Json[]).includes(key) }]),
   );
   const given = objectOr(argument);
@@ -127,7 +127,7 @@ function refined(schema: JsonObject, method: string, argument: Json | undefined)
       ? { [side + (type === "string" ? "Length" : type === "array" ? "Items" : "imum")]: argument }
       : {};
   const only = (isKept: boolean): JsonObject =>
-    objectWith(Object.fromEntries(Object.entries(shape).filter(([key]) => key in given === isKept)));
+    objectWith(Object.fromEntries(Object.entries(fields).filter(([key]) => key in given === isKept)));
   const nullable = { anyOf: [withoutMark(schema), { type: "null" }] };
   const changes: Record<string, () => JsonObject> = {
     optional: () => ({ ...schema, [OPTIONAL]: true }),
@@ -141,7 +141,7 @@ function refined(schema: JsonObject, method: string, argument: Json | undefined)
     array: () => ({ type: "array", items: withoutMark(schema) }),
     or: () => ({ anyOf: [withoutMark(schema), given] }),
     partial: () => ({ ...schema, required: [] }),
-    extend: () => objectWith({ ...shape, ...given }),
+    extend: () => objectWith({ ...fields, ...given }),
     merge: () => ({ allOf: [schema, given] }),
     pick: () => only(true),
     omit: () => only(false),

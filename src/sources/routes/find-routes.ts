@@ -1,18 +1,18 @@
 import { METHODS as HTTP_METHODS } from "node:http";
 import { ts } from "ts-morph";
-import type { Code } from "./code.js";
+import type { AppCode } from "./app-code.js";
 import { METHODS, Routers } from "./routers.js";
 import { isFunction, walk } from "./syntax.js";
 
 export interface FoundRoute {
   method: string;
-  /** In OpenAPI's form. */
+  /** The path is in OpenAPI's form, as in `/users/{id}`. */
   path: string;
-  /** The parameters that take the rest of a path, slashes and all. */
+  /** The parameters that match the rest of a path, including slashes. */
   wildcards: string[];
   isMounted: boolean;
   call: ts.CallExpression;
-  /** Middleware, options and handlers. */
+  /** The call's arguments that are middleware, options or handlers. */
   parts: readonly ts.Node[];
 }
 
@@ -20,10 +20,11 @@ const ANY_METHOD = METHODS.slice(0, 5);
 const PARAMETER = /(?<![:\\]):(\w+)(?:\((?:[^()]|\([^()]*\))*\))?([*+])?|\*(\w*)/g;
 
 /** Every route that the code registers. One that cannot be resolved is reported. */
-export function findRoutes(code: Code, report: (node: ts.Node, fault: string) => void): FoundRoute[] {
+export function findRoutes(code: AppCode, report: (node: ts.Node, problem: string) => void): FoundRoute[] {
   const routers = new Routers(code);
-  for (const node of routers.lost) report(node, "the folder or prefix of these plugins is not a constant");
-  for (const node of routers.doubtful) report(node, "these options could not be read, so a prefix may be missing");
+  for (const node of routers.unresolvedAutoloads)
+    report(node, "the folder or prefix of these plugins is not a constant");
+  for (const node of routers.unreadOptions) report(node, "these options could not be read, so a prefix may be missing");
   for (const { mounted, owner } of routers.unread)
     if (routers.isRouter(routers.identify(owner)))
       report(mounted, "what is mounted here is in a file that is missing or left out, so its routes are too");
@@ -70,7 +71,7 @@ export function findRoutes(code: Code, report: (node: ts.Node, fault: string) =>
       return add(call, owner, [code.constant(code.property(first, "method"))].flat(), url, call.arguments);
     }
     if (name.text !== "all" && !METHODS.includes(name.text)) {
-      // Express's `route` is of no use unless its result is.
+      // Express's `route(path)` is always chained, so a `route` call with an unused result defines a whole route.
       const isDefinition =
         name.text === "route" && (ts.isExpressionStatement(call.parent) || ts.isArrowFunction(call.parent));
       const isRare = rest.length > 0 && HTTP_METHODS.includes(name.text.toUpperCase());
@@ -89,7 +90,7 @@ export function findRoutes(code: Code, report: (node: ts.Node, fault: string) =>
       ts.isPropertyAccessExpression(chain.expression) &&
       chain.expression.name.text === "route"
     ) {
-      // Among other methods, `.route(path).all(…)` is that path's middleware.
+      // When it is chained with other methods, `.route(path).all(…)` is middleware and not a route.
       if (name.text !== "all" || (owner === chain && ts.isExpressionStatement(call.parent)))
         add(call, chain.expression.expression, [name.text], chain.arguments[0], call.arguments);
       // With one argument, `app.get` reads a setting.
@@ -112,7 +113,7 @@ export function findRoutes(code: Code, report: (node: ts.Node, fault: string) =>
   return routes;
 }
 
-/** Express 4 and Fastify write `/:id?`, and Express 5 `{/:id}`. OpenAPI needs a path for each. */
+/** Expands optional parts (`/:id?` in Express 4 and Fastify, `{/:id}` in Express 5) into one path per variant. */
 function withOptionalParts(path: string, depth = 0): string[] {
   const optional = depth < 4 ? /([/.]:\w+(?:\([^()]*\))?)\?|\{([^{}]*[:*/][^{}]*)\}/.exec(path) : null;
   if (!optional) return [path];
@@ -131,13 +132,7 @@ function openApiForm(written: string): Pick<FoundRoute, "path" | "wildcards"> | 
     if (repeat || !name) wildcards.push(own);
     return `{${own}}`;
   });
-  return /[()?+[\]]/.test(path)
-    ? undefined
-    : {
-        path: path
-          .replace(/::|\\:/g, ":")
-          .replace(/\/+/g, "/")
-          .replace(/(?<=.)\/$/, ""),
-        wildcards,
-      };
+  if (/[()?+[\]]/.test(path)) return undefined;
+  const unescaped = path.replace(/::|\\:/g, ":");
+  return { path: unescaped.replace(/\/+/g, "/").replace(/(?<=.)\/$/, ""), wildcards };
 }

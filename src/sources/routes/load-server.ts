@@ -9,14 +9,16 @@ import { portablePath } from "../../model/paths.js";
 import { routeOf } from "../../model/server.js";
 import { checkOptions, listVariables, recordedSource, type LoadLocated } from "../located-source.js";
 import { describeApi } from "../openapi/tools/describe-api.js";
-import { Code } from "./code.js";
+import { AppCode } from "./app-code.js";
 import { DeclaredSchemas } from "./declared-schemas.js";
 import { findRoutes, type FoundRoute } from "./find-routes.js";
 import { operationOf } from "./route-operation.js";
-import { DECLARED, handlerOf, READ, shapesOf, type RouteShapes } from "./route-schemas.js";
+import { DECLARED, handlerOf, READ, schemasOf, type RouteSchemas } from "./route-schemas.js";
+
+type DescribedRoute = { route: FoundRoute; schemas: RouteSchemas };
 
 const NOT_THE_APP = /(^|\/)(tests?|__tests__|dist|build|coverage)\/|\.(test|spec|d|min)\.[cm]?[jt]sx?$/;
-/** Its prefix may be missing. */
+/** Scales the confidence of a route whose router is not seen to be mounted, since its prefix may be missing. */
 const UNMOUNTED = 0.5;
 
 /** Reads an app's routes into an OpenAPI document, which then becomes tools as any other does. */
@@ -29,31 +31,31 @@ export const loadServer: LoadLocated = async (typed, label, context) => {
   const name = typed.folder ?? shortFolderName(basename(own));
   const provenanceOf = (file: string): string => portablePath(own, file);
   let hasSkipped = false;
-  const report = (node: ts.Node, fault: string): void => {
+  const report = (node: ts.Node, problem: string): void => {
     hasSkipped = true;
-    context.warn(`${name}: ${provenanceOf(node.getSourceFile().fileName)}:${lineOf(node)}: ${fault}.`);
+    context.warn(`${name}: ${provenanceOf(node.getSourceFile().fileName)}:${lineOf(node)}: ${problem}.`);
   };
   for (const file of graph.files) {
     for (const path of [file.fileName, dirname(file.fileName)]) context.watcher?.file(path);
-    const [fault] = graph.syntaxFaults(file);
-    if (fault)
+    const [problem] = graph.syntaxFaults(file);
+    if (problem)
       context.warn(
-        `${name}: ${provenanceOf(file.fileName)}:${file.getLineAndCharacterOfPosition(fault.start).line + 1}: the file does not parse, so routes of it may be missing.`,
+        `${name}: ${provenanceOf(file.fileName)}:${file.getLineAndCharacterOfPosition(problem.start).line + 1}: the file does not parse, so routes of it may be missing.`,
       );
   }
 
-  const code = new Code(graph);
+  const code = new AppCode(graph);
   const declared = new DeclaredSchemas(code);
-  const found = new Map<string, { route: FoundRoute; shapes: RouteShapes }>();
+  const found = new Map<string, DescribedRoute>();
   const paths = new Map<string, JsonObject>();
   for (const route of findRoutes(code, report)) {
     const { method, path } = route;
     const earlier = found.get(`${method} ${path}`)?.route;
-    // One that takes `next` is most often a guard before the real handler.
+    // The first registration wins, unless its handler is unreadable or takes `next`, which suggests middleware.
     if (earlier && (handlerOf(earlier.parts, code)?.parameters.length ?? 3) < 3) continue;
-    const shapes = shapesOf(route, code, declared);
-    found.set(`${method} ${path}`, { route, shapes });
-    paths.set(path, { ...paths.get(path), [method.toLowerCase()]: operationOf(route, shapes, code) });
+    const schemas = schemasOf(route, code, declared);
+    found.set(`${method} ${path}`, { route, schemas });
+    paths.set(path, { ...paths.get(path), [method.toLowerCase()]: operationOf(route, schemas, code) });
   }
   if (found.size === 0)
     throw new ProjectError(
@@ -68,13 +70,10 @@ export const loadServer: LoadLocated = async (typed, label, context) => {
   const document = { root: { paths: Object.fromEntries(paths) }, version: "3.1" as const, file: label };
   const server = describeApi([document], { name, baseUrl: source.baseUrl, warn: context.warn });
   for (const tool of server.tools) {
-    const { route, shapes } = found.get(Object.values(routeOf(tool) ?? {}).join(" ")) as {
-      route: FoundRoute;
-      shapes: RouteShapes;
-    };
-    const isUnread = !handlerOf(route.parts, code) && Object.keys(shapes).length === 0;
+    const { route, schemas } = found.get(Object.values(routeOf(tool) ?? {}).join(" ")) as DescribedRoute;
+    const isUnread = !handlerOf(route.parts, code) && Object.keys(schemas).length === 0;
     const confidence =
-      Math.min(isUnread ? READ : DECLARED, ...Object.values(shapes).map((shape) => shape.confidence)) *
+      Math.min(isUnread ? READ : DECLARED, ...Object.values(schemas).map((part) => part.confidence)) *
       (route.isMounted ? 1 : UNMOUNTED);
     const place = ts.isPropertyAccessExpression(route.call.expression) ? route.call.expression.name : route.call;
     Object.assign(tool, { provenance: provenanceOf(place.getSourceFile().fileName), line: lineOf(place), confidence });

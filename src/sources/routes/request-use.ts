@@ -1,33 +1,32 @@
 import { ts } from "ts-morph";
 import { isTransparent } from "../../typescript/tree-references.js";
-import { Code } from "./code.js";
+import { AppCode } from "./app-code.js";
 import { isFunction, walk } from "./syntax.js";
 
 export const REQUEST_PARTS = ["params", "query", "body"] as const;
 type RequestPart = (typeof REQUEST_PARTS)[number];
 
-/** What a handler, and the app's functions that it hands the request to, do with it. */
+/** How a handler uses its request, including in the app's functions that it passes the request to. */
 export interface RequestUse {
   keys: Record<RequestPart, Set<string>>;
-  /** The parts that are taken as a whole, so that any key may matter. */
+  /** The parts that are used as a whole object, so that any key may matter. */
   whole: Set<RequestPart>;
-  /** From `req.body as T` and `const body: T = req.body`. */
+  /** The types found in `req.body as T` and `const body: T = req.body`. */
   types: [RequestPart, ts.TypeNode][];
-  /** From `schema.parse(req.body)`. */
+  /** The schemas found in `schema.parse(req.body)`. */
   parsers: [RequestPart, ts.Node][];
-  /** The request goes to a function that cannot be read. */
+  /** The request is passed to a function whose code cannot be read. */
   isPassedOn: boolean;
 }
 
 interface Reading extends RequestUse {
-  /** The functions that touch each part. */
   touched: [RequestPart, ts.Node][];
 }
 
-export function requestUse(handler: ts.Node, first: ts.ParameterDeclaration, code: Code): RequestUse {
+export function requestUse(handler: ts.Node, first: ts.ParameterDeclaration, code: AppCode): RequestUse {
   const keys = { params: new Set<string>(), query: new Set<string>(), body: new Set<string>() };
   const use: Reading = { keys, touched: [], whole: new Set(), types: [], parsers: [], isPassedOn: false };
-  // It grows while it is read.
+  // The loop also visits the functions that it adds to this map.
   const readers = new Map([[first, handler]]);
   for (const [request, reader] of readers) {
     walk(reader, (node) => {
@@ -49,16 +48,16 @@ export function requestUse(handler: ts.Node, first: ts.ParameterDeclaration, cod
       else use.isPassedOn = true;
     });
   }
-  // A helper for paging or tenants describes only its own share of a part that others read too.
+  // When several functions read a part, a type in a helper (for paging, say) covers only some of its keys.
   const isShared = (part: RequestPart): boolean =>
     new Set(use.touched.flatMap(([own, reader]) => (own === part ? reader : []))).size > 1;
-  const tellsAll = ([part, node]: [RequestPart, ts.Node]): boolean =>
+  const coversPart = ([part, node]: [RequestPart, ts.Node]): boolean =>
     !isShared(part) || ts.findAncestor(node, (one) => one === handler) !== undefined;
-  for (const [part] of [...use.types, ...use.parsers].filter((one) => !tellsAll(one))) use.whole.add(part);
-  return { ...use, types: use.types.filter(tellsAll), parsers: use.parsers.filter(tellsAll) };
+  for (const [part] of [...use.types, ...use.parsers].filter((one) => !coversPart(one))) use.whole.add(part);
+  return { ...use, types: use.types.filter(coversPart), parsers: use.parsers.filter(coversPart) };
 }
 
-/** As in `helper({ req })` and `new Controller(req)`. */
+/** Whether the name is put in an object or given to a constructor, as in `helper({ req })` or `new Controller(req)`. */
 function isWrapped(node: ts.Node): boolean {
   const { parent } = node;
   const isValue = ts.isPropertyAssignment(parent)
@@ -93,8 +92,8 @@ function notePart(
     parsers.push([part, callee.expression]);
 }
 
-/** Whether the node is the request's `params`, `query` or `body`, by any name. */
-function requestPart(node: ts.Node, request: ts.ParameterDeclaration, code: Code): RequestPart | undefined {
+/** Tells which of the request's `params`, `query` and `body` the node is, even through an alias. */
+function requestPart(node: ts.Node, request: ts.ParameterDeclaration, code: AppCode): RequestPart | undefined {
   const isName =
     ts.isIdentifier(node) &&
     (node.parent as ts.NamedDeclaration).name === node &&

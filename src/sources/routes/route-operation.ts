@@ -1,8 +1,8 @@
 import { ts } from "ts-morph";
 import { objectOr, type JsonObject } from "../../model/json.js";
-import { Code } from "./code.js";
+import { AppCode } from "./app-code.js";
 import type { FoundRoute } from "./find-routes.js";
-import { handlerOf, type RouteShapes } from "./route-schemas.js";
+import { handlerOf, type RouteSchemas } from "./route-schemas.js";
 
 const ANY_QUERY = {
   name: "query",
@@ -12,7 +12,11 @@ const ANY_QUERY = {
   schema: { type: "object", additionalProperties: true },
 };
 
-export function operationOf(route: FoundRoute, { params, query, body, result }: RouteShapes, code: Code): JsonObject {
+export function operationOf(
+  route: FoundRoute,
+  { params, query, body, result }: RouteSchemas,
+  code: AppCode,
+): JsonObject {
   const inPath = [...route.path.matchAll(/\{(\w+)\}/g)].map(([, name = ""]) => ({
     name,
     in: "path",
@@ -33,7 +37,7 @@ export function operationOf(route: FoundRoute, { params, query, body, result }: 
   });
   const handler = handlerOf(route.parts, code);
   const description = commentAbove(route.call) || (handler && commentAbove(handler));
-  // Middleware that was not read may take a body too.
+  // Middleware that was not read may use a body too, so POST, PUT and PATCH then accept any object.
   const sent =
     body?.schema ??
     (route.method.startsWith("P") && (!handler || route.parts.length > 1) ? { type: "object" } : undefined);
@@ -49,7 +53,7 @@ export function operationOf(route: FoundRoute, { params, query, body, result }: 
   };
 }
 
-/** The comment just above a chained call, or above the statement or property that a node opens. */
+/** Returns the comment just above a chained call, or else above the statement or property that holds the node. */
 function commentAbove(node: ts.Node): string {
   const { text } = node.getSourceFile();
   const owner =

@@ -2,7 +2,7 @@ import { ts } from "ts-morph";
 import { isTransparent } from "../../typescript/tree-references.js";
 import { schemaOfType } from "../../typescript/type-schema.js";
 import { isJsonObject, type JsonObject } from "../../model/json.js";
-import type { Code } from "./code.js";
+import type { AppCode } from "./app-code.js";
 import type { DeclaredSchemas } from "./declared-schemas.js";
 import type { FoundRoute } from "./find-routes.js";
 import { REQUEST_PARTS, requestUse } from "./request-use.js";
@@ -10,12 +10,12 @@ import { isFunction, returnsOf, walk } from "./syntax.js";
 
 type Part = "params" | "query" | "body" | "result";
 
-/** How far each kind of evidence can be trusted. */
+/** The confidence in a schema that is declared, taken from types, or inferred from what the handler reads. */
 export const DECLARED = 1;
 const TYPED = 0.9;
 export const READ = 0.6;
 
-export type RouteShapes = Partial<Record<Part, { schema: JsonObject; confidence: number; mayBeAbsent?: boolean }>>;
+export type RouteSchemas = Partial<Record<Part, { schema: JsonObject; confidence: number; mayBeAbsent?: boolean }>>;
 
 const FASTIFY_GENERICS: Record<string, Part> = {
   Params: "params",
@@ -25,16 +25,16 @@ const FASTIFY_GENERICS: Record<string, Part> = {
 };
 const EXPRESS_GENERICS: Part[] = ["params", "result", "body", "query"];
 
-/** What a route takes and gives: from its declared schemas, then from its types, then from what its handler reads. */
-export function shapesOf({ call, parts, method }: FoundRoute, code: Code, declared: DeclaredSchemas): RouteShapes {
-  const shapes: RouteShapes = {};
+/** Finds a route's schemas from what it declares, then from its types, then from what its handler reads. */
+export function schemasOf({ call, parts, method }: FoundRoute, code: AppCode, declared: DeclaredSchemas): RouteSchemas {
+  const schemas: RouteSchemas = {};
   const offer = (part: Part | undefined, schema: JsonObject | undefined, confidence: number): void => {
-    const isTelling =
+    const isInformative =
       schema &&
       (confidence === READ ||
         Object.keys(schema).some((keyword) => keyword !== "type") ||
         (schema.type && schema.type !== "object"));
-    if (part && isTelling && confidence > (shapes[part]?.confidence ?? 0)) shapes[part] = { schema, confidence };
+    if (part && isInformative && confidence > (schemas[part]?.confidence ?? 0)) schemas[part] = { schema, confidence };
   };
   const typeAt = (node: ts.Node): JsonObject => schemaOfType(code.checker.getTypeAtLocation(node), code.checker);
   const offerGenerics = (types: readonly ts.TypeNode[] | undefined): void => {
@@ -46,7 +46,7 @@ export function shapesOf({ call, parts, method }: FoundRoute, code: Code, declar
 
   for (const part of parts) {
     const node = code.origin(part);
-    // Fastify's options, or the argument of middleware such as validate({ body }) or validateBody(schema).
+    // Schemas are in Fastify's options, or passed to middleware such as validate({ body }) or validateBody(schema).
     const holders = [code.property(node, "schema"), ...(ts.isCallExpression(part) ? part.arguments : [])];
     for (const holder of holders.filter((one) => one !== undefined)) {
       const whole = declared.isBuilt(holder) ? declared.read(holder) : undefined;
@@ -75,7 +75,7 @@ export function shapesOf({ call, parts, method }: FoundRoute, code: Code, declar
 
   const handler = handlerOf(parts, code);
   const [request, response] = handler?.parameters ?? [];
-  if (!handler || !request) return shapes;
+  if (!handler || !request) return schemas;
   const argumentsOf = (type: ts.TypeNode | undefined): readonly ts.TypeNode[] | undefined =>
     type && ts.isTypeReferenceNode(type) ? type.typeArguments : undefined;
   offerGenerics(
@@ -87,8 +87,8 @@ export function shapesOf({ call, parts, method }: FoundRoute, code: Code, declar
   const use = requestUse(handler, request, code);
   for (const [part, type] of use.types) offer(part, typeAt(type), TYPED);
   for (const [part, parser] of use.parsers) if (declared.isBuilt(parser)) offer(part, declared.read(parser), DECLARED);
-  // What cannot be followed may read anything, unless the route has said what it takes.
-  const isOpaque = use.isPassedOn && !shapes.query && !shapes.body;
+  // Code that cannot be followed may read any key, unless the route already has a query or body schema.
+  const isOpaque = use.isPassedOn && !schemas.query && !schemas.body;
   for (const part of ["query", "body"] as const) {
     const keys = [...use.keys[part]].sort();
     const isOpen = use.whole.has(part) || (isOpaque && (part === "query" || method.startsWith("P")));
@@ -98,13 +98,13 @@ export function shapesOf({ call, parts, method }: FoundRoute, code: Code, declar
     if (keys.length > 0 || isOpen)
       offer(part, { type: "object", properties, ...(isOpen && { additionalProperties: true }) }, READ);
   }
-  if (shapes.body && isOpaque && use.keys.body.size === 0 && !use.whole.has("body")) shapes.body.mayBeAbsent = true;
+  if (schemas.body && isOpaque && use.keys.body.size === 0 && !use.whole.has("body")) schemas.body.mayBeAbsent = true;
   const results = resultsOf(handler, response, code).map(typeAt);
   if (results.length === 1 && Object.keys(results[0] ?? {}).length > 0) offer("result", results[0], TYPED);
-  return shapes;
+  return schemas;
 }
 
-/** Fastify lets a schema list its properties alone. */
+/** Fastify accepts a bare map of properties as a schema, so this wraps one in an object schema. */
 function asObjectSchema(schema: JsonObject | undefined): JsonObject | undefined {
   const isWhole =
     !schema ||
@@ -113,8 +113,8 @@ function asObjectSchema(schema: JsonObject | undefined): JsonObject | undefined 
   return isWhole ? schema : { type: "object", properties: schema };
 }
 
-/** The last function, through wrappers such as asyncHandler(fn) and fn.bind(this). */
-export function handlerOf(parts: readonly ts.Node[], code: Code, depth = 0): ts.FunctionLikeDeclaration | undefined {
+/** Finds the handler, which is the last argument, looking through wrappers like asyncHandler(fn) and fn.bind(this). */
+export function handlerOf(parts: readonly ts.Node[], code: AppCode, depth = 0): ts.FunctionLikeDeclaration | undefined {
   const last = parts.at(-1);
   const node = last && code.origin(code.property(last, "handler") ?? last);
   if (!node || isFunction(node)) return node;
@@ -127,11 +127,11 @@ export function handlerOf(parts: readonly ts.Node[], code: Code, depth = 0): ts.
   );
 }
 
-/** The values that are sent on success. */
+/** Finds the expressions that a handler sends as a successful response. */
 function resultsOf(
   handler: ts.FunctionLikeDeclaration,
   response: ts.ParameterDeclaration | undefined,
-  code: Code,
+  code: AppCode,
 ): ts.Node[] {
   const isReply = (node: ts.Node): boolean =>
     ts.isCallExpression(node) || ts.isPropertyAccessExpression(node) || isTransparent(node)
@@ -142,7 +142,7 @@ function resultsOf(
     if (!ts.isCallExpression(node) || !isReply(node) || !/\.(json|send)$/.test(node.expression.getText())) return;
     if (!/\((?!2\d\d\))/.test(node.expression.getText())) sent.push(...node.arguments.slice(0, 1));
   });
-  // Fastify sends what is returned. Under Express that is most often next(error), or a call that does the sending.
+  // Fastify sends what a handler returns. In Express a returned value is usually next(error) or a call that sends.
   const handsOver = (node: ts.Node): boolean =>
     isTransparent(node)
       ? handsOver(node.expression)

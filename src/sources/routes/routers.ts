@@ -1,7 +1,7 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import { ts } from "ts-morph";
 import { isInside } from "../../model/paths.js";
-import type { Code } from "./code.js";
+import type { AppCode } from "./app-code.js";
 import { isFunction, returnsOf, walk } from "./syntax.js";
 
 export const METHODS = ["get", "post", "put", "patch", "delete", "head", "options"];
@@ -10,43 +10,43 @@ const MAKES_APP = /^(express|fastify|fastify\.fastify)$/;
 const MAKES_ROUTER = /^(express\.Router|express-promise-router|router)$/;
 const ROUTER_TYPE = /\b(Express|Application|Router|FastifyInstance|FastifyPlugin\w*)\b/;
 const ROUTER_NAME = /^(app|router|fastify|server|instance)$|Router$/;
-/** A relative path or a bundler's alias, to anything but data. */
+/** Matches an import of the app's own code: a relative path or a bundler's alias, but not a JSON file. */
 const OWN_MODULE = /^(\.|[@~]\/|#)(?!.*\.json\b)/;
-const MOST_PREFIXES = 64;
+const MAX_PREFIXES = 64;
 
 interface Mount {
   parent: ts.Node;
-  /** Where it is no constant, the node that says it. */
+  /** If the prefix is not a constant, this is its expression, for the warning. */
   prefixes: string[] | ts.Node;
 }
 
 export interface Placement {
   prefixes: string[];
-  /** It leads up to an app, so its prefix is known to be whole. */
+  /** The router's mounts lead up to an app, so its prefix is known to be complete. */
   isMounted: boolean;
-  /** A prefix on the way that could not be read. */
+  /** The expression of a prefix, on this router or one above it, that is not a constant. */
   unresolved?: ts.Node | undefined;
 }
 
-/** Which values are apps, routers and plugins' instances, and under which prefixes each is mounted. */
+/** Works out which values are apps, routers or Fastify plugin instances, and the prefixes they are mounted under. */
 export class Routers {
-  readonly #code: Code;
+  readonly #code: AppCode;
   readonly #mounts = new Map<ts.Node, Mount[]>();
-  /** Mounts of what could not be followed. */
-  readonly lost: ts.Node[] = [];
-  /** Options of a plugin that may or may not hold a prefix. */
-  readonly doubtful: ts.Node[] = [];
+  /** The autoload calls whose folder or prefix is not a constant. */
+  readonly unresolvedAutoloads: ts.Node[] = [];
+  /** Plugin options that could not be read, and so may hide a prefix. */
+  readonly unreadOptions: ts.Node[] = [];
 
-  /** Mounts whose routes were not read. */
+  /** The mounted routers and plugins whose files were not read. */
   readonly unread: { mounted: ts.Node; owner: ts.Node }[] = [];
 
-  constructor(code: Code) {
+  constructor(code: AppCode) {
     this.#code = code;
     for (const file of code.graph.files)
       walk(file, (node) => (ts.isCallExpression(node) || ts.isNewExpression(node)) && this.#readCall(node));
   }
 
-  /** The one node that stands for a router, whichever name or chained call leads to it. */
+  /** Returns the one node that identifies a router, whichever name or chained call leads to it. */
   identify(start: ts.Node, depth = 0): ts.Node {
     const node = this.#code.origin(start);
     if (!ts.isCallExpression(node) || depth > 200) return node;
@@ -72,7 +72,7 @@ export class Routers {
     });
     if (above.length === 0) return { prefixes: [""], isMounted: MAKES_APP.test(this.#maker(node)) };
     const sure = above.some(({ isMounted }) => isMounted) ? above.filter(({ isMounted }) => isMounted) : above;
-    const prefixes = [...new Set(sure.flatMap((one) => one.prefixes))].slice(0, MOST_PREFIXES);
+    const prefixes = [...new Set(sure.flatMap((one) => one.prefixes))].slice(0, MAX_PREFIXES);
     return {
       prefixes,
       isMounted: sure.some(({ isMounted }) => isMounted),
@@ -94,7 +94,7 @@ export class Routers {
     return values.every((value) => typeof value === "string") ? values : (node as ts.Node);
   }
 
-  /** A router or plugin in a file that is missing, in a folder that is left out, or outside the app's folder. */
+  /** Whether a router or plugin is in a file that is missing, excluded, or outside the app's folder. */
   #isUnread(mounted: ts.Node, method: string): boolean {
     if (OWN_MODULE.test(this.#code.packageOf(mounted) ?? "")) return true;
     const node = this.identify(mounted);
@@ -127,7 +127,7 @@ export class Routers {
     } else if (method === "register" && first) {
       const prefix = this.#code.property(second, "prefix");
       if (second && isFunction(this.identify(first)) && !ts.isObjectLiteralExpression(this.#code.origin(second)))
-        this.doubtful.push(second);
+        this.unreadOptions.push(second);
       if (/^(@fastify\/|fastify-)autoload/.test(this.#code.packageOf(first) ?? "")) this.#autoload(call, owner, second);
       else this.#register(first, owner, this.#prefixes(prefix));
     } else {
@@ -144,19 +144,19 @@ export class Routers {
       ts.isCallExpression(node) && (this.#code.packageOf(node.expression) ?? "").startsWith("fastify-plugin")
         ? node.arguments[0]
         : undefined;
-    // Such a plugin shares its parent's scope, and so gets no prefix.
+    // A plugin wrapped in fastify-plugin shares its parent's scope, and so gets no prefix.
     if (wrapped) this.#register(wrapped, owner, [""]);
     else if (isFunction(node)) this.#mount(node.parameters[0], owner, prefixes);
   }
 
-  /** Each file of the folder is a plugin, under its folders' names. */
+  /** @fastify/autoload registers each file of a folder as a plugin, with its sub-folders as the prefix. */
   #autoload(call: ts.Node, owner: ts.Node, options: ts.Node | undefined): void {
     const code = this.#code;
     const dir = code.origin(code.property(options, "dir") ?? call);
     const steps = (ts.isCallExpression(dir) ? dir.arguments.slice(1) : []).map((one) => code.constant(one));
     const base = this.#prefixes(code.property(code.property(options, "options"), "prefix"));
     if (steps.length === 0 || !steps.every((step) => typeof step === "string") || !Array.isArray(base))
-      return void this.lost.push(call);
+      return void this.unresolvedAutoloads.push(call);
     const folder = resolve(dirname(call.getSourceFile().fileName), `./${steps.join("/")}`);
     const hasParameters = code.constant(code.property(options, "routeParams")) === true;
     const isNamed = code.constant(code.property(options, "dirNameRoutePrefix")) !== false;
@@ -174,7 +174,7 @@ export class Routers {
   }
 }
 
-/** A parameter that its type or its name gives away, where nothing is seen to call its function. */
+/** Recognises a router parameter by its type or name, for functions that are not seen to be called. */
 function looksLikeRouter(node: ts.Node): boolean {
   if (!ts.isParameter(node)) return false;
   const declared = node.type ?? (ts.isVariableDeclaration(node.parent.parent) ? node.parent.parent.type : undefined);

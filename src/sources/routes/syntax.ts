@@ -5,7 +5,7 @@ export function walk(node: ts.Node, visit: (node: ts.Node) => void): void {
   ts.forEachChild(node, (child) => walk(child, visit));
 }
 
-/** What a function gives back, without looking into the functions inside it. */
+/** Lists the expressions that a function returns, without looking into the functions inside it. */
 export function returnsOf({ body }: ts.FunctionLikeDeclaration): ts.Node[] {
   const found: ts.Node[] = [];
   const visit = (node: ts.Node): void => {
@@ -21,7 +21,7 @@ export function isFunction(node: ts.Node | undefined): node is ts.FunctionLikeDe
   return node !== undefined && ts.isFunctionLike(node) && "body" in node;
 }
 
-/** An import, export or destructuring as the owner and the name that it takes from it. */
+/** Splits an import, export or destructuring into the object that it reads from and the name that it reads. */
 export function memberOf(node: ts.Node): [ts.Node?, ts.Node?] {
   if (ts.isImportSpecifier(node)) return [node.parent.parent.parent, node.propertyName ?? node.name];
   if (ts.isExportSpecifier(node)) return [node.parent.parent, node.propertyName ?? node.name];
@@ -30,7 +30,7 @@ export function memberOf(node: ts.Node): [ts.Node?, ts.Node?] {
     : [];
 }
 
-/** Outside functions, as in `var app = module.exports = express()`. */
+/** Finds the value assigned to one of `targets`, even in a chain such as `var app = module.exports = express()`. */
 export function assignmentIn(node: ts.Node, targets: readonly string[], inFunctions = false): ts.Node | undefined {
   if (
     ts.isBinaryExpression(node) &&

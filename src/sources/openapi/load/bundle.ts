@@ -12,7 +12,7 @@ export interface BundleOptions {
   warn: Warn;
 }
 
-/** A copy of the document with all that it refers to inside it. */
+/** Copies a document and pulls in all that it refers to in other files, so that every `$ref` is local. */
 export function bundle(main: ParsedFile, options: BundleOptions): Promise<JsonObject> {
   return new Bundle(main, options).build();
 }
@@ -25,11 +25,11 @@ class Bundle {
   readonly #allowance: Allowance;
   readonly #locator: Locator;
   readonly #sections: Map<Kind, string[]>;
-  /** The pointer that each target was given. */
+  /** Maps each target that was copied in to its pointer in the bundle. */
   readonly #placed = new Map<string, string>();
-  /** The file of what was spliced into an object of another file. */
+  /** The file that each copied object came from, against which its own references resolve. */
   readonly #origins = new WeakMap<object, ParsedFile>();
-  /** Breadth first, so that the named sections claim their names before any operation does. */
+  /** The objects still to visit. The order is breadth first, so components get their names before operations do. */
   readonly #tasks: Task[] = [];
 
   constructor(main: ParsedFile, { isSwagger, files, warn }: BundleOptions) {
@@ -42,7 +42,7 @@ class Bundle {
 
   async build(): Promise<JsonObject> {
     const root = this.#root;
-    if (isJsonObject(root.components)) await this.#splice(root.components, this.#main);
+    if (isJsonObject(root.components)) await this.#inline(root.components, this.#main);
     for (const [kind, keys] of this.#sections) await this.#adoptEntries(kind, keys);
     this.#tasks.push([root, "root", this.#main]);
     const done = new Set<JsonObject>();
@@ -50,28 +50,28 @@ class Bundle {
       if (done.has(node)) continue;
       done.add(node);
       const file = this.#origins.get(node) ?? inherited;
-      if (kind === "schema") await this.#remap(node, file);
+      if (kind === "schema") await this.#rewriteMappings(node, file);
       if (typeof node.$ref === "string") {
         if (this.#sections.has(kind)) node.$ref = await this.#pointerFor(node.$ref, kind, file);
-        else if (kind !== "schema{}" && kind !== "header{}") await this.#splice(node, file);
+        else if (kind !== "schema{}" && kind !== "header{}") await this.#inline(node, file);
       }
       for (const [part, inner] of partsOf(node, kind)) this.#tasks.push([part, inner, file]);
     }
     return root;
   }
 
-  /** `Pet: { $ref: pet.yaml }` among the named objects gives that file its name, and takes its content. */
+  /** For a component such as `Pet: { $ref: pet.yaml }`, copies the file's content in under the name `Pet`. */
   async #adoptEntries(kind: Kind, keys: string[]): Promise<void> {
     const section = valueAt(this.#root, keys);
     if (!isJsonObject(section)) return;
     const home = this.#origins.get(section) ?? this.#main;
-    const spliced = await this.#splice(section, home);
+    const inlined = await this.#inline(section, home);
     for (const [name, entry] of Object.entries(section)) {
       if (!isJsonObject(entry)) continue;
       const pointer = pointerTo([...keys, name]);
       const file = this.#origins.get(entry) ?? home;
       this.#origins.set(entry, file);
-      if (spliced?.file === file) this.#placed.set(identity({ file, keys: [...spliced.keys, name] }, kind), pointer);
+      if (inlined?.file === file) this.#placed.set(identity({ file, keys: [...inlined.keys, name] }, kind), pointer);
       if (typeof entry.$ref !== "string" || Object.keys(entry).length > 1) continue;
       const target = await this.#locator.find(entry.$ref, file);
       if (!target || target.file === this.#main || this.#placed.has(identity(target, kind))) continue;
@@ -82,7 +82,7 @@ class Bundle {
   async #pointerFor(ref: string, kind: Kind, from: ParsedFile): Promise<string> {
     if (from === this.#main && ref.startsWith("#/")) return ref;
     const target = await this.#locator.find(ref, from);
-    // Left bare, a dangling pointer of another file might hit something of the same name in this one.
+    // A dangling pointer from another file gets that file's name as a prefix, so it cannot match something here.
     if (!target) return from !== this.#main && ref.startsWith("#") ? ownName({ file: from, keys: [] }) + ref : ref;
     if (target.file === this.#main) return pointerTo(target.keys);
     const keys = this.#sections.get(kind) ?? [];
@@ -102,8 +102,8 @@ class Bundle {
     return pointer;
   }
 
-  /** Puts the fields of a target in place of `$ref`, for what has no name of its own, such as a path item. */
-  async #splice(node: JsonObject, from: ParsedFile): Promise<Target | undefined> {
+  /** Replaces `$ref` with its target's fields. This is for what cannot be a named component, such as a path item. */
+  async #inline(node: JsonObject, from: ParsedFile): Promise<Target | undefined> {
     const seen = new Set<Json>();
     let last: Target | undefined;
     while (typeof node.$ref === "string") {
@@ -121,8 +121,8 @@ class Bundle {
     return last;
   }
 
-  /** Makes every mapping a pointer, and spells out those that went by a name which the schema has now lost. */
-  async #remap(schema: JsonObject, file: ParsedFile): Promise<void> {
+  /** Turns discriminator mappings into pointers, and adds one for each schema that bundling has renamed. */
+  async #rewriteMappings(schema: JsonObject, file: ParsedFile): Promise<void> {
     const { discriminator } = schema;
     if (!isJsonObject(discriminator)) return;
     const mapping = objectOr(discriminator.mapping);
@@ -144,7 +144,7 @@ class Bundle {
     }
   }
 
-  /** A mapping is a reference or the name of a schema. */
+  /** Returns the pointer for a discriminator mapping's value, which is either a reference or a schema's name. */
   async #mapped(value: string, file: ParsedFile): Promise<string> {
     const keys = [...(this.#sections.get("schema") ?? []), value];
     if (valueAt(file.value, keys) !== undefined) return this.#pointerFor(pointerTo(keys), "schema", file);
@@ -156,7 +156,7 @@ class Bundle {
     return keys.reduce((parent, key) => (parent[key] = objectOr(parent[key])), this.#root);
   }
 
-  /** Copies count towards the size, since many references can name one large target. */
+  /** Copies count towards the size limit, since many references can name one large target. */
   #copy({ value, file }: Target): Json {
     const text = JSON.stringify(value);
     this.#allowance.spendBytes(text.length, file.name);

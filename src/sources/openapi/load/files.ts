@@ -2,44 +2,44 @@ import { readFileSync, statSync } from "node:fs";
 import { dirname, join, posix, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { messageOf, ProjectError, systemCodeOf, type Warn } from "../../../model/errors.js";
-import type { Json } from "../../../model/json.js";
+import { isJsonObject, type Json } from "../../../model/json.js";
 import { LIMITS } from "../../../model/limits.js";
 import { decodeText } from "../../../model/text.js";
-import { Allowance } from "./limits.js";
+import { Allowance, documentTooDeep } from "./limits.js";
 import { parseText } from "./parse-text.js";
-import { survey } from "./survey.js";
 
 export interface LoadOptions {
   headers?: Record<string, string>;
   timeoutMs?: number;
-  /** The source, for messages. Holds no secret. */
+  /** Names the source in messages. It holds no secret. */
   label: string;
   warn: Warn;
-  /** Told of each local file and folder before it is read. */
+  /** It is called with each local file and folder before that is read. */
   onRead?: (path: string) => void;
 }
 
 export interface ParsedFile {
-  /** Where it was found, after redirects. */
+  /** Where the file was found, after any redirects. */
   url: URL;
-  /** For messages. */
+  /** Names the file in messages. */
   name: string;
-  /** Shared by all who read the file, so never changed. */
+  /** Every reader of the file shares this value, so it must not be changed. */
   value: Json;
+  /** All its references are pointers into the file itself, so it needs no bundling. */
   pointersOnly: boolean;
 }
 
-/** `elsewhere` is a file that only a redirect to another origin would give. */
+/** `elsewhere` means that the request was redirected to another origin, which is not followed. */
 export type Found = ParsedFile | "missing" | "elsewhere";
 
-/** The files of one source, each read once and all within one allowance. */
+/** Reads the files of one source. Each is read once, and all count against one allowance. */
 export class DocumentFiles {
   readonly allowance = new Allowance();
   readonly #found = new Map<string, Found>();
   readonly #start: URL;
   readonly #options: LoadOptions;
 
-  /** `start` is what the user named. A folder's ends in a slash. */
+  /** `start` is the file, folder or URL that the user named. A folder's URL ends in a slash. */
   constructor(start: URL, options: LoadOptions) {
     this.#start = start;
     this.#options = options;
@@ -51,7 +51,7 @@ export class DocumentFiles {
     return found;
   }
 
-  /** As the user would write it, given how they wrote the source. */
+  /** Names a file for messages, starting from the way the user wrote the source. */
   nameOf(url: URL): string {
     const start = this.#start;
     const { label } = this.#options;
@@ -74,14 +74,14 @@ export class DocumentFiles {
         : await (await import("./download.js")).download(url, request);
     if (typeof content === "string") return content;
     const value = await parseText(decodeText(content.bytes, name), { name, allowance, warn });
-    return { url: content.url, name, value, ...survey(value, name) };
+    return { url: content.url, name, value, ...scan(value, name) };
   }
 
   #readLocal(url: URL, name: string): { bytes: Uint8Array; url: URL } | "missing" {
     try {
       this.#options.onRead?.(fileURLToPath(url));
       const stats = statSync(url);
-      // A device or a pipe may never end.
+      // Reading a device or a pipe might never end.
       if (!stats.isFile()) throw new ProjectError("bad-input", `${name} is not a regular file.`, "Name a saved file.");
       this.allowance.spendBytes(stats.size, name);
       return { bytes: readFileSync(url), url };
@@ -97,4 +97,32 @@ export class DocumentFiles {
 export function unreadable(name: string, error: unknown): ProjectError {
   const reason = `${name} cannot be read (${systemCodeOf(error) ?? messageOf(error)}).`;
   return new ProjectError("bad-input", reason, "Check the path and its permissions.");
+}
+
+/**
+ * Rejects a value that nests too deeply, and tells whether all its references are local pointers. If they are, as in
+ * most large documents, bundling is skipped.
+ */
+function scan(root: Json, name: string): { pointersOnly: boolean } {
+  let pointersOnly = true;
+  const visit = (value: Json | undefined, depth: number): void => {
+    if (typeof value !== "object" || value === null) return;
+    if (depth > LIMITS.documentDepth) throw documentTooDeep(name);
+    if (Array.isArray(value)) {
+      for (const item of value) visit(item, depth + 1);
+      return;
+    }
+    for (const key in value) {
+      const item = value[key];
+      if (key === "$ref" || key === "defaultMapping") pointersOnly &&= !needsRewriting(item);
+      else if (key === "mapping" && isJsonObject(item)) pointersOnly &&= !Object.values(item).some(needsRewriting);
+      visit(item, depth + 1);
+    }
+  };
+  visit(root, 1);
+  return { pointersOnly };
+}
+
+function needsRewriting(ref: Json | undefined): boolean {
+  return typeof ref === "string" && !ref.startsWith("#/");
 }

@@ -2,7 +2,7 @@ import { ProjectError } from "../../../model/errors.js";
 import { LIMITS, tooDeep } from "../../../model/limits.js";
 import { counted } from "../../../model/text.js";
 
-/** What one source has read so far, over all its files. */
+/** Counts what one source has read over all its files, and throws when a limit is exceeded. */
 export class Allowance {
   #bytes = 0;
   #files = 0;

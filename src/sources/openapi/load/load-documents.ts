@@ -4,12 +4,12 @@ import { unescape } from "node:querystring";
 import { pathToFileURL } from "node:url";
 import { isFolder } from "../../../platform/disk.js";
 import { ProjectError } from "../../../model/errors.js";
-import { compareText, objectOr } from "../../../model/json.js";
+import { compareText, isJsonObject, objectOr, type Json, type JsonObject } from "../../../model/json.js";
 import type { ApiDocument } from "../document.js";
+import { oneLine, shorten } from "../../../model/text.js";
 import { bundle } from "./bundle.js";
 import { DocumentFiles, unreadable, type LoadOptions, type ParsedFile } from "./files.js";
-import { claimsToBeDocument, versionOf } from "./recognise.js";
-import { convertSwagger, withDefaultScheme } from "./swagger.js";
+import { convertSwagger } from "./swagger.js";
 
 /** `location` is a URL with no password in it, or the absolute path of a file or a folder. */
 export async function loadDocuments(location: string, options: LoadOptions): Promise<ApiDocument[]> {
@@ -37,7 +37,7 @@ async function prepare(
   const root = parsed.pointersOnly ? objectOr(parsed.value) : await bundle(parsed, { isSwagger, files, warn });
   if (!isSwagger) return { root, version, file };
   const own = root === parsed.value ? structuredClone(root) : root;
-  return { root: convertSwagger(withDefaultScheme(own, parsed.url)), version: "3.0", file };
+  return { root: convertSwagger(own, parsed.url), version: "3.0", file };
 }
 
 async function loadFolder(folder: string, options: LoadOptions): Promise<ApiDocument[]> {
@@ -49,11 +49,11 @@ async function loadFolder(folder: string, options: LoadOptions): Promise<ApiDocu
     documents.push(await prepare(found, path, files, options));
   }
   if (documents.length > 0) return documents;
-  const mend = 'It needs a .json, .yaml or .yml file with a top-level "openapi" or "swagger" version.';
-  throw new ProjectError("bad-input", `The folder ${options.label} holds no OpenAPI document.`, mend);
+  const fix = 'It needs a .json, .yaml or .yml file with a top-level "openapi" or "swagger" version.';
+  throw new ProjectError("bad-input", `The folder ${options.label} holds no OpenAPI document.`, fix);
 }
 
-/** Links to folders are not followed, so the search ends. */
+/** Lists the JSON and YAML files under a folder. Links to folders are not followed, so a cycle cannot trap it. */
 function candidatesIn(folder: string, prefix: string, options: LoadOptions): string[] {
   options.onRead?.(join(folder, prefix));
   try {
@@ -70,6 +70,53 @@ function candidatesIn(folder: string, prefix: string, options: LoadOptions): str
 function notFound(label: string, isUrl: boolean, how: "missing" | "elsewhere"): ProjectError {
   if (!isUrl)
     return new ProjectError("bad-input", `${label} does not exist.`, "Give a file, a folder or an http(s) URL.");
-  const fault = how === "missing" ? "was not found (404)" : "redirects to an address that is not http(s)";
-  return new ProjectError("unreachable", `${label} ${fault}.`, "Check the address. A private one may need --header.");
+  const problem = how === "missing" ? "was not found (404)" : "redirects to an address that is not http(s)";
+  return new ProjectError("unreachable", `${label} ${problem}.`, "Check the address. A private one may need --header.");
+}
+
+const CONVERT_IT = "Convert it: Swagger 2.0 and OpenAPI 3.0, 3.1 and 3.2 are read.";
+
+function declaredVersion(value: Json): string | undefined {
+  const { openapi, swagger } = objectOr(value);
+  const version = openapi ?? swagger;
+  // YAML reads an unquoted 2.0 or 3.0 as a number.
+  if (typeof version === "number") return Number.isInteger(version) ? `${version}.0` : String(version);
+  return typeof version === "string" && /^\s*\d/.test(version) ? version.trim() : undefined;
+}
+
+function claimsToBeDocument(value: Json): value is JsonObject {
+  return declaredVersion(value) !== undefined;
+}
+
+function versionOf(value: Json, name: string): ApiDocument["version"] | "2.0" {
+  const declared = declaredVersion(value);
+  if (declared === undefined) {
+    const [guess, fix] = guessFormat(value);
+    throw new ProjectError("bad-input", `${name} is not an OpenAPI document: ${guess}.`, fix);
+  }
+  const minor = /^\d+(\.\d+)?/.exec(declared)?.[0].replace(/^\d+$/, "$&.0");
+  if (minor === "2.0" || minor === "3.0" || minor === "3.1" || minor === "3.2") return minor;
+  const reason = `${name} declares version ${shorten(oneLine(declared), 20)} of OpenAPI, which is not supported.`;
+  throw new ProjectError("bad-input", reason, CONVERT_IT);
+}
+
+function guessFormat(value: Json): [guess: string, fix: string] {
+  const general = `Give a JSON or YAML document with a top-level "openapi" or "swagger" version.`;
+  if (value === null) return ["it is empty", general];
+  if (typeof value === "string" && /<(!doctype html|html|head|body)\b/i.test(value.slice(0, 2000))) {
+    return ["it is an HTML page", "Give the raw document that the page shows, often /openapi.json or /swagger.json."];
+  }
+  if (Array.isArray(value)) return ["it is a list, or several YAML documents", general];
+  if (!isJsonObject(value)) return [/^\s*</.test(String(value)) ? "it is XML" : "it is plain text", general];
+  if ("_postman_id" in objectOr(value.info) || (value.info && Array.isArray(value.item))) {
+    return ["it seems to be a Postman collection", CONVERT_IT];
+  }
+  if (value.asyncapi) return ["it seems to be an AsyncAPI document", CONVERT_IT];
+  if (value.swaggerVersion) return ["it seems to be Swagger 1, which is not supported", CONVERT_IT];
+  if (value.mcpServers) return ["it seems to be an MCP config", "Pass it with --config."];
+  if (value.paths) return ["it has paths but no version", 'Add one at the top, such as "openapi": "3.1.0".'];
+  if (value.$schema ?? value.properties ?? value.components ?? value.definitions) {
+    return ["it seems to hold only schemas", "Give the document that refers to it."];
+  }
+  return ['it has no "openapi" or "swagger" version', general];
 }

@@ -1,23 +1,24 @@
 import { basename, parse, resolve } from "node:path";
 import { isFolder } from "../../../platform/disk.js";
-import type { HttpEndpoint } from "../../../model/endpoint.js";
+import type { Environment, HttpEndpoint } from "../../../model/endpoint.js";
 import { redactor } from "../../../secrets/redact.js";
 import { resolveTarget } from "../../../runtime/endpoints/resolve-target.js";
 import { ProjectError, type Warn } from "../../../model/errors.js";
 import type { HttpConnection } from "../../../model/http.js";
-import { objectOr } from "../../../model/json.js";
+import { isJsonObject, objectOr, type Json } from "../../../model/json.js";
 import { shortFolderName } from "../../../model/names.js";
 import { isFetched, type LocatedSource } from "../../../model/source.js";
 import { checkOptions, listVariables, recordedSource } from "../../located-source.js";
 import type { LoadedServer, SourceContext } from "../../source-reader.js";
 import type { ApiDocument } from "../document.js";
 import { describeApi } from "../tools/describe-api.js";
-import { maskInheritedUrls, withoutEchoes } from "./fetched-secrets.js";
+import { variablesIn } from "../../../platform/variables.js";
+import type { Server, SourceTool } from "../../../model/server.js";
 import { loadDocuments } from "./load-documents.js";
 
-/** "Acme's public API" is about Acme. */
+/** Matches all that follows the owner in a title such as "Acme's public API", so the folder is named `acme`. */
 const AFTER_OWNER = /(?<=^\S+)['’]s .*/;
-/** What any description might say of itself names none of them. */
+/** These words could be in any API's title, so they are left out of the folder's name. */
 const GENERIC_WORD = /^(apis?|rest|restful|http|openapi|swagger|v\d+|the|official|spec|specification|documentation)$/;
 const USER_INFO = /^https?:\/\/([^/?#]*@)/i;
 
@@ -61,13 +62,12 @@ async function fetchDocuments(endpoint: HttpEndpoint, context: SourceContext): P
   const warn: Warn = (message) => context.warn(hide(message));
   try {
     const documents = await loadDocuments(url, { headers, label, warn, timeoutMs: context.connectTimeoutMs });
-    return documents.map((document) => withoutEchoes(document, endpoint));
+    return documents.map((document) => redactDocument(document, endpoint));
   } catch (error) {
     throw error instanceof ProjectError ? new ProjectError(error.code, hide(error.reason), error.mend) : error;
   }
 }
 
-/** The words that every title has. */
 function sharedTitle(documents: ApiDocument[]): string {
   const titles = documents.map(({ root }) => objectOr(root.info).title).filter((title) => typeof title === "string");
   const [first = [], ...others] = titles.map((title) =>
@@ -80,7 +80,7 @@ function sharedTitle(documents: ApiDocument[]): string {
   return words.filter((word) => !GENERIC_WORD.test(word)).join(" ");
 }
 
-/** A fetched document chooses the base URL, so it must not be able to draw the user's credentials elsewhere. */
+/** Reuses the document's credentials for calls, unless the document chose a base URL on another origin. */
 function shareCredentials(connection: HttpConnection, source: LocatedSource, endpoint: HttpEndpoint, warn: Warn): void {
   if (Object.keys(endpoint.headers).length === 0) return;
   const { baseUrl = "" } = connection;
@@ -93,4 +93,38 @@ function shareCredentials(connection: HttpConnection, source: LocatedSource, end
   if (source.headers) connection.headers = source.headers;
   const user = USER_INFO.exec(source.location)?.[1];
   if (user && !USER_INFO.test(baseUrl)) connection.baseUrl = baseUrl.replace("://", () => `://${user}`);
+}
+
+/** Redacts any of our secrets that a fetched document repeats, and removes the query from its URL. */
+function redactDocument(document: ApiDocument, { secrets, url: typed }: HttpEndpoint): ApiDocument {
+  const url = new URL(document.url ?? typed);
+  url.search = url.hash = "";
+  if (secrets.length === 0) return { ...document, url: url.href };
+  const hide = redactor(secrets);
+  const clean = (value: Json): Json => {
+    if (typeof value === "string") return hide(value);
+    if (Array.isArray(value)) return value.map(clean);
+    if (!isJsonObject(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [hide(key), clean(item)]));
+  };
+  return { ...document, root: objectOr(clean(document.root)), file: hide(document.file), url: url.href };
+}
+
+/** A token in the path of the document's URL ends up in URLs resolved against it, so its variable replaces it. */
+function maskInheritedUrls(server: Server<SourceTool>, location: string, env: Environment, secrets: string[]): void {
+  const variables = variablesIn(location).filter((name) => secrets.includes(env[name] ?? ""));
+  if (variables.length === 0) return;
+  const maskSegment = (segment: string): string => {
+    const variable = variables.find((name) => env[name] === segment);
+    return variable ? `/\${${variable}}` : `/${segment}`;
+  };
+  const mask = (url: string): string =>
+    url.replace(/(?<!\/)\/([^/?#]+)/g, (_, segment: string) => maskSegment(segment));
+  const { connection, tools } = server;
+  for (const holder of [connection, ...tools.map(({ binding }) => binding)]) {
+    if (holder.kind === "http" && holder.baseUrl) holder.baseUrl = mask(holder.baseUrl);
+  }
+  for (const scheme of Object.values((connection.kind === "http" && connection.auth) || {})) {
+    if (scheme.type === "client-credentials") scheme.tokenUrl = mask(scheme.tokenUrl);
+  }
 }

@@ -6,16 +6,15 @@ import { oneLine, shorten, withoutCredentials } from "../../../model/text.js";
 import type { DocumentFiles, ParsedFile } from "./files.js";
 import { keysOf, valueAt } from "./pointer.js";
 
-/** What a reference points at. */
 export interface Target {
   file: ParsedFile;
   keys: string[];
   value: Json;
 }
 
-/** Finds the targets of one document's references, and decides what they may reach. */
+/** Resolves one document's references, and refuses those that point where they are not allowed to. */
 export class Locator {
-  /** The named schemas, by `$id` and by `#` and `$anchor`. */
+  /** Maps each `$id` and `#anchor` of a component schema to that schema's keys. */
   readonly #identified = new Map<string, string[]>();
   readonly #warned = new Set<string>();
   readonly #main: ParsedFile;
@@ -33,7 +32,7 @@ export class Locator {
     }
   }
 
-  /** Nothing where the reference dangles or may not be followed. A missing file is an error. */
+  /** Returns undefined for a reference that dangles or may not be followed. A missing file is an error. */
   async find(ref: string, from: ParsedFile): Promise<Target | undefined> {
     const [address = "", fragment = ""] = ref.split(/#(.*)/s);
     const identified = this.#identified.get(address || (from === this.#main ? ref : "#"));
@@ -67,19 +66,19 @@ export class Locator {
     if (found === "elsewhere") return this.#refuse(address, from, "it redirects to another origin");
     if (found !== "missing") return found;
     const reason = `The file ${this.#files.nameOf(url)} is missing: ${from.name} refers to it as ${quoted(address)}.`;
-    throw new ProjectError("bad-input", reason, "Restore it, or mend the $ref, which is relative to its own file.");
+    throw new ProjectError("bad-input", reason, "Restore it, or fix the $ref, which is relative to its own file.");
   }
 
   #refuse(address: string, from: ParsedFile, why: string): undefined {
     if (this.#warned.has(address)) return undefined;
     this.#warned.add(address);
-    const mend = "To have its types, save it beside a local copy of the document and refer to that.";
-    this.#warn(`${from.name} refers to ${quoted(address)}, which is not read: ${why}. ${mend}`);
+    const fix = "To have its types, save it beside a local copy of the document and refer to that.";
+    this.#warn(`${from.name} refers to ${quoted(address)}, which is not read: ${why}. ${fix}`);
     return undefined;
   }
 }
 
-/** The last key of a target's pointer, or else the stem of its file. */
+/** Names a target after the last key of its pointer, or else after its file. */
 export function ownName({ file, keys }: Pick<Target, "file" | "keys">): string {
   return keys.at(-1) ?? posix.parse(unescape(file.url.pathname)).name;
 }

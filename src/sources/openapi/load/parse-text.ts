@@ -4,18 +4,18 @@ import { LIMITS } from "../../../model/limits.js";
 import { documentTooDeep, type Allowance } from "./limits.js";
 
 export interface ParseOptions {
-  /** The file, for messages. */
+  /** Names the file in messages. */
   name: string;
   allowance: Allowance;
   warn: Warn;
 }
 
-/** YAML's flow style opens as JSON does, but with a key that JSON would not allow. */
+/** YAML's flow style can also start with `{`, so JSON is recognised by the quoted key or comment that follows. */
 const OPENS_AS_JSON = /^\s*(\[|\{\s*(["}/]|$)|\/[/*][\s*])/;
 
-/** JSON or YAML, told apart by content. Only a text that `JSON.parse` refuses loads a library. */
+/** Parses JSON or YAML. A parser library is loaded only when `JSON.parse` rejects the text. */
 export async function parseText(text: string, options: ParseOptions): Promise<Json> {
-  // A web page is seldom valid YAML, and its first syntax error would hide what it is.
+  // HTML and XML stay text, so that the error can say what the file is instead of giving a YAML syntax error.
   if (/^\s*<[!?a-z]/i.test(text)) return text;
   try {
     return JSON.parse(text) as Json;

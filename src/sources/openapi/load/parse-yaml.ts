@@ -7,12 +7,12 @@ import { documentTooDeep } from "./limits.js";
 import type { ParseOptions } from "./parse-text.js";
 import { setOwn } from "./pointer.js";
 
-/** A repeated text costs as much as one value for each this many characters. */
+/** Towards the limit on aliases, this many characters of an aliased string count as one value. */
 const CHARACTERS_PER_VALUE = 64;
 
-/** Several documents in one text give an array. */
+/** A text with several YAML documents gives an array. */
 export function parseYaml(text: string, options: ParseOptions): Json {
-  // The core schema has no dates and no yes or no, as OpenAPI asks. The library's check of keys is quadratic.
+  // OpenAPI asks for the core schema, with no dates or yes/no. The library's `uniqueKeys` takes quadratic time.
   const settings = { schema: "core", resolveKnownTags: false, uniqueKeys: false, prettyErrors: false, merge: false };
   const values = parseAllDocuments(text, settings).map(({ errors: [error], contents }) => {
     if (!error) return new YamlValues(text, options).read(contents);
@@ -23,7 +23,7 @@ export function parseYaml(text: string, options: ParseOptions): Json {
   return filled.length > 1 ? filled : (filled[0] ?? null);
 }
 
-/** The library's own conversion limits how often an anchor is used, which real documents pass. We limit the size. */
+/** Converts YAML nodes to JSON. The library limits the uses of an anchor too tightly, so we limit the size instead. */
 class YamlValues {
   readonly #anchors = new Map<string, Json>();
   readonly #text: string;
@@ -41,7 +41,7 @@ class YamlValues {
     if (isAlias(node)) {
       const value = this.#anchors.get(node.source);
       if (value !== undefined) return this.#copy(value);
-      throw this.#fault(node, `the alias *${shorten(node.source, 40)} has no complete anchor before it`);
+      throw this.#error(node, `the alias *${shorten(node.source, 40)} has no complete anchor before it`);
     }
     let value: Json;
     if (isMap(node)) value = this.#map(node, depth);
@@ -70,7 +70,7 @@ class YamlValues {
     return map;
   }
 
-  /** A key is text as it was written: `200`, `1.10` and `null` are names. */
+  /** Keeps a key exactly as written, so that `200`, `1.10` and `null` stay strings. */
   #key(node: ParsedNode, depth: number): string {
     const value = this.read(node, depth + 1);
     if (isScalar(node)) return node.source;
@@ -95,15 +95,15 @@ class YamlValues {
     );
   }
 
-  #fault(node: ParsedNode, fault: string): Error {
-    return syntaxError(this.#options.name, positionIn(this.#text, node.range[0]), fault);
+  #error(node: ParsedNode, problem: string): Error {
+    return syntaxError(this.#options.name, positionIn(this.#text, node.range[0]), problem);
   }
 }
 
-function syntaxError(name: string, position: string, fault: string): ProjectError {
+function syntaxError(name: string, position: string, problem: string): ProjectError {
   return new ProjectError(
     "bad-input",
-    `${name} is not valid YAML at ${position}: ${fault}.`,
-    "Mend it there and try again.",
+    `${name} is not valid YAML at ${position}: ${problem}.`,
+    "Fix it there and try again.",
   );
 }

@@ -2,7 +2,7 @@ import { unescape } from "node:querystring";
 import type { Json, JsonObject } from "../../../model/json.js";
 import { escapeKey, unescapeKey } from "../../../schema/pointer-keys.js";
 
-/** The keys of a fragment such as `#/a/b~1c`, or nothing where it is not a JSON Pointer. */
+/** Splits a fragment such as `#/a/b~1c` into keys. Returns undefined if it is not a JSON Pointer. */
 export function keysOf(fragment: string): string[] | undefined {
   const [head, ...keys] = unescape(fragment.replace(/^#/, "")).split("/");
   if (head !== "") return undefined;
@@ -24,15 +24,15 @@ export function valueAt(root: Json, keys: readonly string[] | undefined): Json |
   return value;
 }
 
-/** An assignment that takes `__proto__` as any other key. */
+/** Sets a property, treating `__proto__` as an ordinary key. */
 export function setOwn(object: JsonObject, key: string, value: Json): void {
   if (key !== "__proto__") object[key] = value;
   else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
-/** `wish`, or the first of `wish2`, `wish3`, … that `section` does not have. */
-export function freeName(section: JsonObject, wish: string): string {
-  let name = wish;
-  for (let n = 2; Object.hasOwn(section, name); n++) name = `${wish}${n}`;
+/** Returns the first of `preferred`, `preferred2`, `preferred3` and so on that `section` does not have. */
+export function freeName(section: JsonObject, preferred: string): string {
+  let name = preferred;
+  for (let n = 2; Object.hasOwn(section, name); n++) name = `${preferred}${n}`;
   return name;
 }

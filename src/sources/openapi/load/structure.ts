@@ -1,7 +1,7 @@
 import { OPERATION_METHODS } from "../../../model/http.js";
 import { isJsonObject, type Json, type JsonObject } from "../../../model/json.js";
 
-/** What an object is, by where it stands. `schema{}` is a map of schemas. A list has the kind of its items. */
+/** The type of an OpenAPI object, known from its position. `schema{}` is a map of schemas. Lists have no own kind. */
 export type Kind = Single | `${Single}{}`;
 
 type Single =
@@ -23,7 +23,7 @@ const all = (kind: Kind, keys: string): Record<string, Kind> =>
 
 const PARAMETER: Record<string, Kind> = { schema: "schema", items: "schema", content: "mediaType{}" };
 
-/** The fields, of Swagger and OpenAPI alike, that bear on a call. Examples, defaults and extensions are data. */
+/** The Swagger and OpenAPI fields that affect a call. Examples, defaults and extensions are data, and not walked. */
 const FIELDS: Record<Single, Record<string, Kind>> = {
   root: {
     components: "components",
@@ -80,7 +80,7 @@ function kindOfField(kind: Kind, key: string): Kind | undefined {
     const fields = FIELDS[kind as Single];
     return Object.hasOwn(fields, key) ? fields[key] : undefined;
   }
-  // Elsewhere a key that starts with x- is a name, such as a header's.
+  // Only in paths and responses does x- mark an extension. In other maps it starts a name, such as a header's.
   const isExtension = key.startsWith("x-") && (kind === "pathItem{}" || kind === "response{}");
   return isExtension ? undefined : (kind.slice(0, -2) as Single);
 }

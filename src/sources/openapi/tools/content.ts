@@ -1,13 +1,20 @@
 import { bodyKind, type HttpBody, type ParameterStyle, type Serialisation } from "../../../model/http.js";
-import { compareText, objectOr, type Json, type JsonObject, type JsonSchema } from "../../../model/json.js";
+import {
+  compareText,
+  isJsonObject,
+  listOr,
+  objectOr,
+  type Json,
+  type JsonObject,
+  type JsonSchema,
+} from "../../../model/json.js";
 import { BLOB_SCHEMA, VOID_SCHEMA } from "../../../schema/marks.js";
-import { convertSchema, includedSchemas, type Conversion } from "../../../schema/openapi-dialect.js";
-import { convertMultipart } from "./multipart.js";
+import { convertSchema, includedSchemas, plainText, type Conversion } from "../../../schema/openapi-dialect.js";
 import type { ApiDocument } from "../document.js";
 import { follow, textOf } from "./operations.js";
 
 interface Media {
-  /** With any wildcard settled. */
+  /** The media type, with any wildcard replaced by a concrete type. */
   type: string;
   fields: JsonObject;
 }
@@ -25,7 +32,7 @@ const STYLES: readonly ParameterStyle[] = [
   "deepObject",
 ];
 
-/** The one media type that both the type and the wire use. JSON comes first, unless only a multipart body can carry a file. */
+/** Picks the media type for both the generated type and the call. JSON wins, unless a multipart body has a file. */
 export function chooseMedia(
   content: Json | undefined,
   document: ApiDocument,
@@ -33,7 +40,7 @@ export function chooseMedia(
 ): Media | undefined {
   const choices = Object.entries(objectOr(content)).map(([declared, value]) => {
     const fields = follow(value, document) ?? {};
-    const type = declared.includes("*") ? settleWildcard(declared, fields, conversion) : declared;
+    const type = declared.includes("*") ? resolveWildcard(declared, fields, conversion) : declared;
     const carriesFile = bodyKind(type) === "multipart" && hasBinaryField(fields.schema, conversion);
     const rank = carriesFile
       ? -1
@@ -52,7 +59,7 @@ function hasBinaryField(schema: Json | undefined, conversion: Conversion): boole
   return fields.some((field) => isBinary(objectOr(field).items ?? field, conversion));
 }
 
-function settleWildcard(range: string, { schema }: JsonObject, conversion: Conversion): string {
+function resolveWildcard(range: string, { schema }: JsonObject, conversion: Conversion): string {
   if (range.startsWith("text/")) return "text/plain";
   if (range.startsWith("multipart/")) return "multipart/form-data";
   const mayBeJson = /^(\*|application)\//.test(range) && schema !== undefined && !isBinary(schema, conversion);
@@ -73,10 +80,8 @@ export function describeBody(
   document: ApiDocument,
   conversion: Conversion,
 ): { schema: JsonSchema; body: HttpBody } {
-  const { type, fields } = chooseMedia(requestBody.content, document, conversion) ?? {
-    type: "application/json",
-    fields: {},
-  };
+  const media = chooseMedia(requestBody.content, document, conversion);
+  const { type, fields } = media ?? { type: "application/json", fields: {} };
   const kind = bodyKind(type);
   const encodings = Object.entries(kind === "form" || kind === "multipart" ? objectOr(fields.encoding) : {})
     .map(([key, value]): [string, Serialisation] => {
@@ -101,7 +106,7 @@ export function describeBody(
   };
 }
 
-/** What a success can give, by the result rule. There is no output where any success is of unknown shape. */
+/** Builds the output schema from the success responses. There is none if any of them has an unknown type. */
 export function describeResult(
   method: string,
   responses: JsonObject,
@@ -118,7 +123,7 @@ export function describeResult(
     const content = objectOr(follow(responses[status], document)?.content);
     const media = chooseMedia(content, document, conversion);
     if (media) accepted.add(Object.hasOwn(content, media.type) ? media.type : "*/*");
-    // A bare 200 is as often undocumented as empty. Beside a documented success, it is taken at its word.
+    // A 200 with no content may just be undocumented. Another such status counts as empty if it is not the only one.
     const isEmpty =
       method === "HEAD" || status === "204" || status === "205" || (!media && status !== "200" && statuses.length > 1);
     const schema = isEmpty ? VOID_SCHEMA : media && resultSchema(media, conversion);
@@ -139,4 +144,49 @@ function resultSchema({ type, fields: { schema } }: Media, conversion: Conversio
   if (kind === "json")
     return Object.keys(objectOr(schema)).length === 0 ? undefined : convertSchema(schema, conversion);
   return kind === "text" ? { type: "string" } : BLOB_SCHEMA;
+}
+
+/** Converts a multipart body's schema, typing file fields as Blobs. It is inlined only if it has such a field. */
+function convertMultipart(schema: Json | undefined, fileFields: readonly string[], conversion: Conversion): JsonSchema {
+  const parts = includedSchemas(schema, conversion);
+  const files: JsonObject = {};
+  for (const [key, property] of parts.flatMap(({ properties }) => Object.entries(objectOr(properties)))) {
+    const file = asFile(property, fileFields.includes(key), conversion, 0);
+    if (file) files[key] = file;
+  }
+  if (Object.keys(files).length === 0) return convertSchema(schema, conversion);
+  const merged = Object.assign({}, ...parts.toReversed()) as JsonObject;
+  const properties = Object.fromEntries(parts.flatMap((part) => Object.entries(objectOr(part.properties))));
+  const required = parts.flatMap((part) => listOr(part.required));
+  const { $ref: _ref, allOf: _allOf, ...own } = merged;
+  const converted = convertSchema({ ...own, properties, required }, conversion);
+  if (isJsonObject(converted) && isJsonObject(converted.properties)) Object.assign(converted.properties, files);
+  return converted;
+}
+
+function asFile(
+  schema: Json | undefined,
+  isSaidToBeFile: boolean,
+  conversion: Conversion,
+  depth: number,
+): JsonObject | undefined {
+  const merged = Object.assign({}, ...includedSchemas(schema, conversion).toReversed()) as JsonObject;
+  const note: JsonObject = typeof merged.description === "string" ? { description: plainText(merged.description) } : {};
+  if (depth > 2) return undefined;
+  if (merged.type === "array") {
+    const items = asFile(merged.items, isSaidToBeFile, conversion, depth + 1);
+    return items && { ...note, items, type: "array" };
+  }
+  const choices = [merged.anyOf ?? merged.oneOf ?? []]
+    .flat()
+    .flatMap((choice) => asFile(choice, false, conversion, depth + 1) ?? []);
+  if (choices.length > 0) return { anyOf: choices, ...note };
+  const isRaw = merged.contentMediaType !== undefined && merged.contentEncoding === undefined;
+  const isUntyped = ["type", "properties", "enum", "anyOf", "oneOf"].every((keyword) => merged[keyword] === undefined);
+  const isFile =
+    merged.format === "binary" ||
+    merged.type === "file" ||
+    isRaw ||
+    (isUntyped && (isSaidToBeFile || Object.keys(merged).length === 0));
+  return isFile ? { ...note, ...BLOB_SCHEMA } : undefined;
 }

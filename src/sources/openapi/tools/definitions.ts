@@ -4,13 +4,13 @@ import { convertSchema, type Conversion, type View } from "../../../schema/opena
 import type { ApiDocument } from "../document.js";
 import { keysOf, valueAt } from "../load/pointer.js";
 
-/** One view of one schema that something refers to. */
+/** One referenced schema, as it appears in either requests or responses. */
 interface Entry {
   label: string;
   view: View;
-  /** Orders entries without regard to who asked first. */
+  /** The file and pointer. Sorting by it makes names independent of the order in which entries were reached. */
   place: string;
-  /** Every reference to it is this one object, so that the name can be settled last. */
+  /** Every reference to the schema is this same object, so its name can be filled in at the end. */
   node: JsonObject;
   convert(): JsonSchema;
   schema?: JsonSchema;
@@ -21,7 +21,6 @@ const STRUCTURAL_KEY =
 
 /** The shared schemas of a server's documents. Each is converted once per view, and only if something reaches it. */
 export class Definitions {
-  /** The references that point at nothing. */
   readonly dangling = new Set<string>();
   readonly #entries: Entry[] = [];
 
@@ -52,8 +51,8 @@ export class Definitions {
     return conversion;
   }
 
-  /** Converts what was reached, merges equal namesakes, and gives every reference its name. */
-  settle(): Record<string, JsonSchema> {
+  /** Converts every schema that was reached, merges equal ones of the same name, and fills in the references. */
+  finish(): Record<string, JsonSchema> {
     // The list grows while it is read, so a long chain of references needs no deep stack.
     for (const entry of this.#entries) entry.schema = entry.convert();
     const order = (entry: Entry): string => `${entry.view === "response" ? 0 : 1}${entry.place}`;
@@ -75,25 +74,25 @@ export class Definitions {
   }
 }
 
-type Class = [Entry, ...Entry[]];
+type Group = [Entry, ...Entry[]];
 
-/** Starts from "namesakes are equal" and splits until stable, which is right for cycles too. Keeps the order. */
-function equalEntries(entries: Entry[]): Class[] {
+/** Groups equal entries, in order. It groups by label and splits until nothing changes, which also handles cycles. */
+function equalEntries(entries: Entry[]): Group[] {
   let classes = groupBy(entries, ({ label }) => label);
   for (let count = 0; count !== classes.length;) {
     count = classes.length;
-    const rivalled = new Set(classes.filter((members) => members.length > 1).flat());
+    const contested = new Set(classes.filter((members) => members.length > 1).flat());
     classes.forEach((members, i) => members.forEach(({ node }) => (node.$ref = String(i))));
     classes = groupBy(
       entries,
-      (entry) => `${String(entry.node.$ref)} ${rivalled.has(entry) ? JSON.stringify(entry.schema) : ""}`,
+      (entry) => `${String(entry.node.$ref)} ${contested.has(entry) ? JSON.stringify(entry.schema) : ""}`,
     );
   }
   return classes;
 }
 
-function groupBy(entries: Entry[], keyOf: (entry: Entry) => string): Class[] {
-  const groups = new Map<string, Class>();
+function groupBy(entries: Entry[], keyOf: (entry: Entry) => string): Group[] {
+  const groups = new Map<string, Group>();
   for (const entry of entries) {
     const key = keyOf(entry);
     if (groups.get(key)?.push(entry) === undefined) groups.set(key, [entry]);

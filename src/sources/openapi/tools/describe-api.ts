@@ -7,17 +7,16 @@ import type { Hints, Server, SourceTool } from "../../../model/server.js";
 import { counted, oneLine, shorten, withoutCredentials } from "../../../model/text.js";
 import type { Conversion, View } from "../../../schema/openapi-dialect.js";
 import type { ApiDocument } from "../document.js";
-import { Access } from "./access.js";
+import { AuthCollector } from "./auth.js";
 import { describeResult } from "./content.js";
 import { Definitions } from "./definitions.js";
 import { describeInput } from "./input.js";
 import { nameOperations } from "./operation-names.js";
-import { surveyOperations, textOf, type Operation } from "./operations.js";
-import { isAbsoluteUrl, serverUrl } from "./server-url.js";
+import { isAbsoluteUrl, listOperations, serverUrl, textOf, type Operation } from "./operations.js";
 
 export interface ApiOptions {
   name: string;
-  /** Wins over every server of the documents. */
+  /** It overrides every server URL in the documents. */
   baseUrl?: string;
   credentials?: string[];
   warn: Warn;
@@ -26,21 +25,20 @@ export interface ApiOptions {
 const INSTRUCTIONS_LENGTH = 1500;
 const READING_METHODS = new Set(["GET", "HEAD", "OPTIONS", "QUERY"]);
 
-/** One server with a tool for each operation of the documents. */
 export function describeApi(documents: ApiDocument[], options: ApiOptions): Server<SourceTool> {
   const { name } = options;
   const warn: Warn = (message) => options.warn(`${name}: ${message}`);
-  const { operations, skipped } = surveyOperations(documents);
+  const { operations, skipped } = listOperations(documents);
   assertCount(operations.length, name);
   for (const what of skipped) warn(`skipped ${oneLine(what)}.`);
 
-  const homes = new Map(
+  const baseUrls = new Map(
     documents.map((document) => [
       document,
       serverUrl(document.root.servers, document) ?? serverUrl([{ url: "/" }], document),
     ]),
   );
-  const documented = [...homes.values()].find(isAbsoluteUrl) ?? [...homes.values()][0];
+  const documented = [...baseUrls.values()].find(isAbsoluteUrl) ?? [...baseUrls.values()][0];
   const baseUrl = options.baseUrl ?? (isAbsoluteUrl(documented) ? documented : undefined);
   const baseVariable = variableName(name, "base url");
   if (baseUrl === undefined) {
@@ -55,26 +53,24 @@ export function describeApi(documents: ApiDocument[], options: ApiOptions): Serv
       { request: definitions.conversion(document, "request"), response: definitions.conversion(document, "response") },
     ]),
   );
-  const access = new Access(name, options.credentials ?? []);
+  const authCollector = new AuthCollector(name, options.credentials ?? []);
   const names = nameOperations(operations);
   const tools = operations.map((operation, i): SourceTool => {
     const { document, method, path, pathItem, fields } = operation;
-    const complain = (fault: string): void => warn(`${method} ${oneLine(path)}: ${fault}.`);
-    const own = serverUrl(fields.servers, document) ?? serverUrl(pathItem.servers, document) ?? homes.get(document);
-    const isApart = options.baseUrl === undefined && own !== documented && own !== "/";
-    const { input, output, wire } = describeTypes(
-      operation,
-      views.get(document) as Record<View, Conversion>,
-      access,
-      complain,
-    );
-    const security = access.security(operation, baseUrl);
+    const report = (problem: string): void => warn(`${method} ${oneLine(path)}: ${problem}.`);
+    const own = serverUrl(fields.servers, document) ?? serverUrl(pathItem.servers, document) ?? baseUrls.get(document);
+    const hasOwnServer = options.baseUrl === undefined && own !== documented && own !== "/";
+    const { request, response } = views.get(document) as Record<View, Conversion>;
+    const { schema: input, binding: inputBinding } = describeInput(operation, request, authCollector, report);
+    const { output, accept } = describeResult(method, objectOr(fields.responses), document, response);
+    const security = authCollector.security(operation, baseUrl);
     const binding: HttpBinding = {
       kind: "http",
       method,
       path,
-      ...(isApart && { baseUrl: own }),
-      ...wire,
+      ...(hasOwnServer && { baseUrl: own }),
+      ...inputBinding,
+      ...(accept && { accept }),
       ...(security && { security }),
     };
     return {
@@ -88,7 +84,7 @@ export function describeApi(documents: ApiDocument[], options: ApiOptions): Serv
     };
   });
 
-  const shared = definitions.settle();
+  const shared = definitions.finish();
   if (definitions.dangling.size > 0) {
     const refs = shorten(
       [...definitions.dangling]
@@ -101,7 +97,7 @@ export function describeApi(documents: ApiDocument[], options: ApiOptions): Serv
       `${counted(definitions.dangling.size, "reference")} to a schema led nowhere, and that part is typed as unknown: ${refs}`,
     );
   }
-  const { auth, variables } = access.finish(warn);
+  const { auth, variables } = authCollector.finish(warn);
   const info = objectOr(documents.length === 1 ? documents[0]?.root.info : undefined);
   const instructions = textOf(info.description);
   return {
@@ -128,24 +124,6 @@ function assertCount(count: number, name: string): void {
     `${name} has ${counted(count, "operation")}, past the limit of ${counted(LIMITS.toolsPerServer, "tool")}.`,
     "Split the description.",
   );
-}
-
-type Types = Pick<SourceTool, "input" | "output"> & { wire: Partial<HttpBinding> };
-
-function describeTypes(
-  operation: Operation,
-  views: Record<View, Conversion>,
-  access: Access,
-  complain: (fault: string) => void,
-): Types {
-  const { schema, wire } = describeInput(operation, views.request, access, complain);
-  const { output, accept } = describeResult(
-    operation.method,
-    objectOr(operation.fields.responses),
-    operation.document,
-    views.response,
-  );
-  return { input: schema, output, wire: { ...wire, ...(accept && { accept }) } };
 }
 
 function describeText({ method, pathItem, fields }: Operation): Partial<SourceTool> {

@@ -1,33 +1,33 @@
 import type { HttpBinding, HttpParameter } from "../../../model/http.js";
 import { compareText, listOr, type JsonObject, type JsonSchema } from "../../../model/json.js";
 import { beside, convertSchema, type Conversion } from "../../../schema/openapi-dialect.js";
-import type { Access } from "./access.js";
+import type { AuthCollector } from "./auth.js";
 import { chooseMedia, describeBody, serialisationOf } from "./content.js";
 import { follow, textOf, type Operation } from "./operations.js";
 
-/** In the order in which they keep their name on a clash. */
+/** When parameters in two locations share a name, the one earlier in this list keeps it. */
 const PLACES = ["path", "query", "querystring", "header", "cookie"] as const;
-/** OpenAPI says to ignore the first two, and the rest are the transport's. */
+/** OpenAPI says to ignore Accept and Content-Type parameters, and the HTTP client sets the other two. */
 const NOT_AN_ARGUMENT = /^(accept|content-type|content-length|host)$/i;
 
 export interface Input {
   schema: JsonObject;
-  wire: Pick<HttpBinding, "parameters" | "body" | "credentials">;
+  binding: Pick<HttpBinding, "parameters" | "body" | "credentials">;
 }
 
 /** An operation's arguments, and where each goes in the request. */
 export function describeInput(
   operation: Operation,
   conversion: Conversion,
-  access: Access,
-  complain: (fault: string) => void,
+  authCollector: AuthCollector,
+  report: (problem: string) => void,
 ): Input {
   const { document, fields } = operation;
-  const declared = declaredParameters(operation, complain);
-  const credentials = access.credentialsAmong(declared, operation);
+  const declared = declaredParameters(operation, report);
+  const credentials = authCollector.credentialsAmong(declared, operation);
   const requestBody = fields.requestBody === undefined ? undefined : follow(fields.requestBody, document);
   const hasBody = fields.requestBody !== undefined && fields.requestBody !== null;
-  if (hasBody && !requestBody) complain("its request body leads nowhere, and is taken as any JSON");
+  if (hasBody && !requestBody) report("its request body leads nowhere, and is taken as any JSON");
 
   const properties = new Map<string, JsonSchema>();
   const required: string[] = [];
@@ -67,15 +67,15 @@ export function describeInput(
         };
       }),
   );
-  const wire: Input["wire"] = parameters.length > 0 ? { parameters } : {};
+  const binding: Input["binding"] = parameters.length > 0 ? { parameters } : {};
   if (hasBody) {
     const { schema, body } = describeBody(requestBody ?? {}, document, conversion);
     const key = freeKey("body", "request", properties.has("body"));
     add(key, schema, requestBody ?? {}, body.required === true);
-    wire.body = key === "body" ? body : { ...body, key };
+    binding.body = key === "body" ? body : { ...body, key };
   }
   if (credentials.size > 0)
-    wire.credentials = Object.fromEntries(
+    binding.credentials = Object.fromEntries(
       [...credentials].map(([parameter, scheme]) => [scheme, parameter.required === true]),
     );
 
@@ -89,14 +89,14 @@ export function describeInput(
       ...(required.length > 0 && { required: required.sort(compareText) }),
       type: "object",
     },
-    wire,
+    binding,
   };
 }
 
-/** The path's and the operation's, merged by place and name, and one for each placeholder that neither declares. */
+/** Merges the path item's and the operation's parameters, and adds one for each undeclared path placeholder. */
 function declaredParameters(
   { document, path, pathItem, fields }: Operation,
-  complain: (fault: string) => void,
+  report: (problem: string) => void,
 ): JsonObject[] {
   const placeholders = [...path.matchAll(/\{([^{}]+)\}/g)].map(([, name = ""]) => name);
   const merged = new Map<string, JsonObject>(
@@ -109,7 +109,7 @@ function declaredParameters(
       PLACES.find((known) => known === textOf(parameter?.in)?.toLowerCase()),
     ];
     if (!parameter || !name || !place)
-      complain("a parameter with no name or place, or a reference that leads nowhere, is left out");
+      report("a parameter with no name or place, or a reference that leads nowhere, is left out");
     else if (place === "path" ? placeholders.includes(name) : place !== "header" || !NOT_AN_ARGUMENT.test(name)) {
       merged.set(`${place} ${place === "header" ? name.toLowerCase() : name}`, { ...parameter, name, in: place });
     }

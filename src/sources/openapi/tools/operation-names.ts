@@ -15,11 +15,11 @@ const ACTIONS = new Set(
 const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 const isPlaceholder = (segment: string): boolean => /^\{[^{}]*\}$/.test(segment);
 
-/** The wire name of each operation, and the words for its function where the id does not read well. */
+/** Gives each operation its wire name, and a label for its function's name if the operationId reads badly. */
 export function nameOperations(operations: readonly Operation[]): OperationName[] {
   const ids = operations.map(({ fields }) => textOf(fields.operationId));
   const routes = operations.map(({ method, path }) => `${method} ${path}`);
-  // An id may also be spelled like the route that stands in for another's.
+  // An operation with no usable id is named `METHOD path`, and another operation's id could be that same text.
   const idUses = tally([...ids, ...routes.filter((route, i) => route !== ids[i])]);
   const prefix = sharedSegments(operations);
   const rows = operations.map((operation, i) => {
@@ -31,19 +31,19 @@ export function nameOperations(operations: readonly Operation[]): OperationName[
     };
   });
 
-  // Rivals each move on to their next, longer label.
+  // While function names clash, each clashing operation moves on to its next, longer label.
   for (let moved = true; moved;) {
     const uses = tally(rows.map(({ choices }) => choices[0]?.key));
-    const rivals = rows.filter(({ choices }) => choices.length > 1 && uses.get(choices[0]?.key) !== 1);
-    for (const { choices } of rivals) choices.shift();
-    moved = rivals.length > 0;
+    const clashing = rows.filter(({ choices }) => choices.length > 1 && uses.get(choices[0]?.key) !== 1);
+    for (const { choices } of clashing) choices.shift();
+    moved = clashing.length > 0;
   }
   return rows.map(({ name, choices: [choice] }) =>
     choice && choice.label !== name ? { name, label: choice.label } : { name },
   );
 }
 
-/** From the shortest that reads well to the longest. */
+/** Lists the candidate labels for an operation, from the shortest to the longest. */
 function labelsFor({ method, path }: Operation, id: string | undefined, prefix: number): string[] {
   const segments = path.split("/").filter(Boolean);
   const afterPrefix = segments.slice(prefix);
@@ -71,7 +71,7 @@ function labelsFor({ method, path }: Operation, id: string | undefined, prefix: 
   return [handler, `${own[0] ?? ""} ${handler}`, `${nouns} ${handler}`, id];
 }
 
-/** As in `/chat.sendMessage` and `/jobs/{id}:pause`, where the method would add nothing. */
+/** Whether a segment is already a verb, as in `/chat.sendMessage` or `/jobs/{id}:pause`, so the method adds nothing. */
 function namesAction(segment: string, depth: number): boolean {
   if (isPlaceholder(segment)) return false;
   return (
@@ -80,7 +80,7 @@ function namesAction(segment: string, depth: number): boolean {
   );
 }
 
-/** Such an id is often made once and not kept up with its path, so a close likeness is enough. */
+/** Whether an id was generated from the path. The path may have changed since, so a close match is enough. */
 function repeatsPath(id: string, method: string, segments: readonly string[]): boolean {
   const [whole, fixed] = [segments, segments.filter((segment) => !isPlaceholder(segment))].map((some) =>
     letters(some.join("")),
@@ -90,7 +90,7 @@ function repeatsPath(id: string, method: string, segments: readonly string[]): b
   return holdsVersion || ((rest === whole || rest === fixed) && /(^|[^a-z])(api|v\d+)([^a-z]|$)|[/{]/i.test(id));
 }
 
-/** How many leading segments every path has, short of a whole path or of its last noun. */
+/** Counts the leading segments that all paths share, while leaving each path at least one fixed segment. */
 function sharedSegments(operations: readonly Operation[]): number {
   const paths = operations.map(({ path }) => path.split("/").filter(Boolean));
   const isShared = (i: number): boolean =>

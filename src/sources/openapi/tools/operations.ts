@@ -5,26 +5,25 @@ import { keysOf, valueAt } from "../load/pointer.js";
 
 export interface Operation {
   document: ApiDocument;
-  /** In upper case. */
+  /** The method is in upper case. */
   method: string;
   path: string;
   pathItem: JsonObject;
   fields: JsonObject;
 }
 
-export interface Survey {
-  /** By path, then method. */
+export interface OperationList {
+  /** They are sorted by path, then by method. */
   operations: Operation[];
-  /** Each names what was skipped, and why. */
   skipped: string[];
 }
 
-const MOST_HOPS = 32;
+const MAX_HOPS = 32;
 
-/** The object that a Reference Object stands for, with its own fields on top. Nothing, where it leads nowhere. */
+/** Resolves a Reference Object, whose own fields override the target's. Returns undefined if it leads nowhere. */
 export function follow(value: Json | undefined, { root }: ApiDocument): JsonObject | undefined {
   let found = value;
-  for (let hops = 0; isJsonObject(found) && hops < MOST_HOPS; hops++) {
+  for (let hops = 0; isJsonObject(found) && hops < MAX_HOPS; hops++) {
     if (typeof found.$ref !== "string") return found;
     const { $ref, ...own } = found;
     const target = $ref.startsWith("#") ? valueAt(root, keysOf($ref)) : undefined;
@@ -39,7 +38,7 @@ export function textOf(value: Json | undefined): string | undefined {
     : undefined;
 }
 
-export function surveyOperations(documents: readonly ApiDocument[]): Survey {
+export function listOperations(documents: readonly ApiDocument[]): OperationList {
   const found = new Map<string, Operation>();
   const skipped: string[] = [];
   for (const document of documents) {
@@ -51,7 +50,7 @@ export function surveyOperations(documents: readonly ApiDocument[]): Survey {
       for (const [key, value] of [...standard, ...Object.entries(objectOr(pathItem?.additionalOperations))]) {
         const [method, fields] = [key.toUpperCase(), follow(value, document)];
         const route = `${method} ${path}`;
-        // Two services behind one gateway may each have the same path.
+        // Two services on one host may have the same path, so the server URL is part of the key.
         const place = `${route} ${servicePath(document)}`;
         const earlier = found.get(place);
         if (earlier) skipped.push(`${route} in ${document.file} (${earlier.document.file} has it too)`);
@@ -71,3 +70,34 @@ function servicePath({ root }: ApiDocument): string {
   const { url } = objectOr(listOr(root.servers)[0]);
   return typeof url === "string" ? url.replace(/\/$/, "") : "";
 }
+
+/** Returns the first usable server URL, with its variables at their defaults. It stays relative if it has no base. */
+export function serverUrl(servers: Json | undefined, document: ApiDocument): string | undefined {
+  const urls = listOr(servers).flatMap((server) => {
+    const { url, variables } = objectOr(server);
+    const fill = (placeholder: string, name: string): string => {
+      const { default: usual, enum: choices } = objectOr(objectOr(variables)[name]);
+      return usual === "" ? "" : (textOf(usual ?? listOr(choices)[0]) ?? placeholder);
+    };
+    // A dollar sign is escaped, or the document could make us expand an environment variable.
+    return (
+      textOf(url)
+        ?.replace(/\{([^{}]*)\}/g, fill)
+        .replaceAll("$", "%24") ?? []
+    );
+  });
+  const usable = urls.filter((url) => !url.includes("{")).map((url) => absolute(url, document.url));
+  const isHome = (url: string): boolean =>
+    document.url !== undefined && URL.canParse(url) && new URL(url).origin === new URL(document.url).origin;
+  const [first] = usable;
+  // A document may list one host under both http and https. The scheme that served it is known to work.
+  const home = usable.find((url) => isHome(url) && url.replace(/^\w+:/, "") === first?.replace(/^\w+:/, ""));
+  return (home ?? first)?.replace(/(?<=.)\/$/, "");
+}
+
+export function absolute(url: string, base: string | undefined): string {
+  if (base === undefined && url.startsWith("//")) return `https:${url}`;
+  return URL.canParse(url, base) ? new URL(url, base).href : url;
+}
+
+export const isAbsoluteUrl = (url: string | undefined): url is string => url !== undefined && /^https?:\/\//i.test(url);

@@ -1,9 +1,11 @@
 import { createScanner, findNodeAtLocation, parseTree, type Node } from "jsonc-parser";
-import type { Json } from "../model/json.js";
+import { stringify } from "smol-toml";
+import type { Json, JsonObject } from "../model/json.js";
+import { escapeRegExp } from "../model/text.js";
 
-// jsonc-parser's own `modify` lays out the neighbouring lines afresh, and these edits must leave them as they are.
+// jsonc-parser's own `modify` reformats the neighbouring lines, and these edits must leave them as they are.
 
-/** Sets the value at a path, making the objects on the way. A new property goes first, which needs no other comma to move. */
+/** Sets the value at a path, creating missing objects. A new property goes first, so no other line needs a comma. */
 export function setInJson(text: string, path: readonly string[], value: Json): string {
   const eol = text.includes("\r\n") ? "\r\n" : "\n";
   const root = parseTree(text, [], { allowTrailingComma: true });
@@ -41,7 +43,7 @@ export function removeFromJson(text: string, path: readonly string[]): string {
   const previous = siblings[siblings.indexOf(property) - 1];
   const comma = commaAfter(property) ?? (previous && commaAfter(previous));
   const before = text.slice(0, property.offset).trimEnd();
-  // A comment that ends the line before must keep its line break, unless one follows.
+  // If the previous line ends in a comment, a line break must remain after it, or it would swallow what follows.
   const endsInComment = before.slice(before.lastIndexOf("\n") + 1).includes("//") && !before.endsWith("{");
   const start = !endsInComment || /^,?[ \t]*\r?\n/.test(text.slice(end, end + 200)) ? before.length : property.offset;
   const { offset, length } = property.parent;
@@ -49,4 +51,38 @@ export function removeFromJson(text: string, path: readonly string[]): string {
     return `${before}${text.slice(offset + length - 1)}`;
   const marked = comma === undefined ? text : `${text.slice(0, comma)}\0${text.slice(comma + 1)}`;
   return (marked.slice(0, start) + marked.slice(end)).replace("\0", "");
+}
+
+/** Sets keys of the table `[parent.name]`, which is appended if missing. The caller must verify the result. */
+export function setInToml(text: string, parent: string, name: string, values: JsonObject): string {
+  const eol = text.includes("\r\n") ? "\r\n" : "\n";
+  const lines = Object.entries(values).map(([key, value]) => [key, stringify({ [key]: value }).trim()] as const);
+  const table = tablePattern(parent, name, "");
+  if (!table.test(text))
+    return `${text}${text === "" ? "" : eol}${[`[${parent}.${name}]`, ...lines.map(([, line]) => line)].join(eol)}${eol}`;
+  return text.replace(table, (block) =>
+    lines.reduce((own, [key, line]) => {
+      const old = new RegExp(
+        `^[ \\t]*${key}[ \\t]*=[ \\t]*(?:\\[(?:"(?:[^"\\\\]|\\\\.)*"|'[^']*'|[^\\]"'])*\\]|"(?:[^"\\\\]|\\\\.)*"|'[^']*')`,
+        "m",
+      );
+      return old.test(own) ? own.replace(old, () => line) : own.replace(/\r?\n|$/, (end) => eol + line + end);
+    }, block),
+  );
+}
+
+/** Removes the table and its sub-tables. Comments after a table's last key belong to what follows, and stay. */
+export function removeFromToml(text: string, parent: string, name: string): string {
+  const tables = new RegExp(`(?:\\r?\\n(?=\\[))?${tablePattern(parent, name, "(?:\\.[^\\]\\n]+)?").source}`, "gm");
+  return text.replace(tables, (block) => {
+    const lines = block.split(/(?<=\n)/);
+    return lines.slice(lines.findLastIndex((line) => !/^\s*(#|$)/.test(line)) + 1).join("");
+  });
+}
+
+function tablePattern(parent: string, name: string, more: string): RegExp {
+  return new RegExp(
+    `^[ \\t]*\\[ *${parent} *\\. *["']?${escapeRegExp(name)}["']?${more} *\\][^\\n]*\\n?(?:(?![ \\t]*\\[)[^\\n]*(?:\\n|$))*`,
+    "m",
+  );
 }

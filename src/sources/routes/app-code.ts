@@ -4,10 +4,10 @@ import { isImportCall, isTransparent } from "../../typescript/tree-references.js
 import type { Json } from "../../model/json.js";
 import { assignedTo, assignmentIn, isReassignedText, memberOf } from "./syntax.js";
 
-const MOST_STEPS = 64;
+const MAX_STEPS = 64;
 
 /** Follows an app's names to what they stand for, across files and module systems, without running anything. */
-export class Code {
+export class AppCode {
   readonly graph: ModuleGraph;
   readonly checker: ts.TypeChecker;
 
@@ -16,19 +16,19 @@ export class Code {
     this.checker = graph.checker;
   }
 
-  /** The expression, function, parameter or module that a node comes down to. */
+  /** Follows names, imports and assignments to the expression, function, parameter or module that defines a node. */
   origin(start: ts.Node): ts.Node {
     let node = start;
     for (
       let step = 0, next = this.#step(node);
-      next && next !== node && step < MOST_STEPS;
+      next && next !== node && step < MAX_STEPS;
       step++, next = this.#step(node)
     )
       node = next;
     return node;
   }
 
-  /** The package that a value comes from, with the member's name where it is one. */
+  /** Names the package that a value comes from, with the member if there is one, as in `express.Router`. */
   packageOf(start: ts.Node): string | undefined {
     const node = this.origin(start);
     if (ts.isStringLiteralLike(node) && node !== start) return node.text;
@@ -37,7 +37,7 @@ export class Code {
     return from && (name?.getText() === "default" ? from : `${from}.${name?.getText()}`);
   }
 
-  /** A property of an object literal, through its spreads. */
+  /** Finds a property of an object literal, also inside the objects that it spreads. */
   property(owner: ts.Node | undefined, name: string): ts.Node | undefined {
     return this.entries(owner).findLast(([key]) => key === name)?.[1];
   }
@@ -52,9 +52,9 @@ export class Code {
     });
   }
 
-  /** A value that is plain from the text: literals, constants, and strings joined from those. */
+  /** Evaluates a literal, a constant, or a string joined from those. Anything else gives undefined. */
   constant(start: ts.Node | undefined, depth = 0): Json | undefined {
-    if (!start || depth > MOST_STEPS) return undefined;
+    if (!start || depth > MAX_STEPS) return undefined;
     const node = this.origin(start);
     const inner = (part: ts.Node): Json | undefined => this.constant(part, depth + 1);
     const joined = (parts: (Json | undefined)[]): string | undefined =>
@@ -104,9 +104,9 @@ export class Code {
 
   #member(owner: ts.Node, name: ts.Node): ts.Node | undefined {
     const key = name.getText().replace(/^["']|["']$/g, "");
-    // A module is asked before its default export stands in for it.
+    // A module's named exports are checked first. The next step then moves on to its default export.
     let node: ts.Node | undefined = owner;
-    for (let step = 0; node && step < MOST_STEPS; step++, node = this.#step(node)) {
+    for (let step = 0; node && step < MAX_STEPS; step++, node = this.#step(node)) {
       const found = ts.isSourceFile(node)
         ? this.#exported(node, key)
         : ts.isObjectLiteralExpression(node)
@@ -117,13 +117,13 @@ export class Code {
     const declared: ts.Node | undefined = this.checker
       .getSymbolAtLocation(name)
       ?.declarations?.find((one) => !one.getSourceFile().isDeclarationFile);
-    // `this.router = Router()` declares by assigning.
+    // In JavaScript, an assignment such as `this.router = Router()` is the property's declaration.
     if (declared !== name.parent) return declared;
     const assignment = name.parent.parent;
     return ts.isBinaryExpression(assignment) && assignment.left === name.parent ? assignment : undefined;
   }
 
-  /** A file of the app's, or else the specifier, which then names a package. */
+  /** Resolves an import to one of the app's files. For a package, it returns the specifier itself. */
   #module(specifier: ts.Node | undefined): ts.Node | undefined {
     return specifier && ts.isStringLiteralLike(specifier)
       ? (this.graph.imported(specifier.text, specifier.getSourceFile()) ?? specifier)

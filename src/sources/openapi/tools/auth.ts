@@ -3,17 +3,16 @@ import type { AuthScheme, HttpBinding } from "../../../model/http.js";
 import { compareText, listOr, objectOr, type JsonObject } from "../../../model/json.js";
 import { variableName } from "../../../model/names.js";
 import type { Variable } from "../../../model/server.js";
-import { follow, textOf, type Operation } from "./operations.js";
-import { absolute, isAbsoluteUrl } from "./server-url.js";
+import { absolute, follow, isAbsoluteUrl, textOf, type Operation } from "./operations.js";
 
 const CREDENTIAL_HEADER =
   /^(authorization|(x-)?([a-z]+-)?(auth|access|api|private|session|bearer)-?(token|key|secret)|.*subscription-key)$/;
 const CREDENTIAL_ELSEWHERE = /^(api[-_]?(key|token))$/;
-/** A credential only beside a token: alone, it is whom the call is about. */
+/** Such a header is a credential only next to a token. Alone, it names the user that the call is about. */
 const IDENTITY_HEADER = /^x-(auth-)?(user-?id|user|email)$/;
 
-/** Gathers the credentials that a server's operations use. */
-export class Access {
+/** Collects the auth schemes that a server's operations use. */
+export class AuthCollector {
   readonly #server: string;
   readonly #named: Map<string, { typed: string; isUsed: boolean }>;
   readonly #schemes = new Map<string, AuthScheme>();
@@ -40,7 +39,7 @@ export class Access {
     return alternatives.length > 0 ? alternatives : undefined;
   }
 
-  /** Those of an operation's parameters that are credentials, each with the scheme that now stands for it. */
+  /** Finds the parameters that are really credentials, and maps each to the auth scheme that replaces it. */
   credentialsAmong(parameters: readonly JsonObject[], operation: Operation): Map<JsonObject, string> {
     const declared = Object.values(objectOr(objectOr(operation.document.root.components).securitySchemes)).map(
       objectOr,
@@ -72,11 +71,11 @@ export class Access {
     return found;
   }
 
-  /** Two documents may give one name to different schemes. */
-  #register(wish: string, scheme: AuthScheme): string {
-    let name = wish;
+  /** Stores a scheme under a unique name, because two documents may give one name to different schemes. */
+  #register(preferred: string, scheme: AuthScheme): string {
+    let name = preferred;
     for (let n = 2; JSON.stringify(this.#schemes.get(name) ?? scheme) !== JSON.stringify(scheme); n++)
-      name = `${wish} ${n}`;
+      name = `${preferred} ${n}`;
     this.#schemes.set(name, scheme);
     return name;
   }
