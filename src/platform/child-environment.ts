@@ -1,6 +1,6 @@
 import type { Environment } from "../model/endpoint.js";
 
-/** What launchers need to find, fetch and run a server. docs/connections.md lists the same names. */
+/** The variables that launchers need to find, download and run a server. docs/connections.md lists the same names. */
 const INHERITED = [
   // The user and the system
   "HOME LANG LANGUAGE LC_.* LOGNAME PATH SHELL TEMP TERM TMP TMPDIR TZ USER XDG_.*",
@@ -13,7 +13,7 @@ const INHERITED = [
   // Proxies and certificates
   "(ALL|HTTPS?|NO)_PROXY (CURL|REQUESTS)_CA_BUNDLE SSL_CERT_(DIR|FILE)",
   "NODE_EXTRA_CA_CERTS NODE_USE_ENV_PROXY NODE_USE_SYSTEM_CA",
-  // Launchers. Not all of npm_config_: under npx it holds `package` and `call`, which would redirect a nested npx.
+  // Launchers. Other npm_config_ names are left out, because `package` and `call` would misdirect a nested npx.
   "NPM_CONFIG_(CACHE|CAFILE|GLOBALCONFIG|HTTPS_PROXY|NOPROXY|OFFLINE|PREFER_OFFLINE|PREFIX|PROXY|REGISTRY|STRICT_SSL|USERCONFIG)",
   "(ASDF|COREPACK|FNM|MISE|NVM|PIP|PIPX|PYENV|UV|VOLTA)_.* BUN_INSTALL DENO_DIR PNPM_HOME",
   "CARGO_HOME CONDA_PREFIX DOTNET_ROOT GOPATH GOPROXY GOROOT JAVA_HOME RUSTUP_HOME VIRTUAL_ENV",
@@ -22,7 +22,7 @@ const INHERITED = [
 const INHERITED_NAME = new RegExp(`^(${INHERITED.join(" ").replaceAll(" ", "|")})$`, "i");
 const CREDENTIAL_NAME = /TOKEN|PASSWORD|SECRET|KEY$/i;
 
-/** A server sees the base and its own variables, and none of the credentials meant for other programs. */
+/** A server gets the variables listed above and its own, but no credentials that are meant for other programs. */
 export function childEnvironment(
   parent: Environment,
   own: Record<string, string>,

@@ -53,8 +53,8 @@ export function splitCommand(text: string): string[] {
     }
   }
   if (quote !== undefined) {
-    const mend = "Close it, or put the word that holds it in the other kind of quotes.";
-    throw new ProjectError("usage", `The command opens a ${quote} quote and never closes it.`, mend);
+    const fix = "Close it, or put the word that holds it in the other kind of quotes.";
+    throw new ProjectError("usage", `The command opens a ${quote} quote and never closes it.`, fix);
   }
   if (word !== undefined) words.push(word);
   if (words.length === 0) throw noCommand();
@@ -67,7 +67,7 @@ export interface ParsedCommand {
   env?: Record<string, string>;
 }
 
-/** Parts the words of a command line into leading `NAME=value` words, the program and its arguments. */
+/** Separates the words of a command line into leading `NAME=value` words, the program and its arguments. */
 export function parseCommand(words: readonly string[]): ParsedCommand {
   const start = words.findIndex((word) => !ASSIGNMENT.test(word));
   const [command, ...args] = start < 0 ? [] : words.slice(start);
@@ -77,8 +77,8 @@ export function parseCommand(words: readonly string[]): ParsedCommand {
 }
 
 function noCommand(): ProjectError {
-  const mend = 'Give the program that starts the server, as in --stdio "node server.js".';
-  return new ProjectError("usage", "The command names no program.", mend);
+  const fix = 'Give the program that starts the server, as in --stdio "node server.js".';
+  return new ProjectError("usage", "The command names no program.", fix);
 }
 
 function shellOperator(operator: string, at: number): ProjectError {

@@ -15,17 +15,14 @@ export function parseConfig(text: string, file: string): unknown {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     // The library's message quotes the line, which may hold a secret.
-    throw new ProjectError(
-      "bad-input",
-      `${label} is not valid TOML at line ${error.line}, column ${error.column}.`,
-      "Mend it there.",
-    );
+    const reason = `${label} is not valid TOML at line ${error.line}, column ${error.column}.`;
+    throw new ProjectError("bad-input", reason, "Mend it there.");
   }
   if (nestsDeeperThan(value, LIMITS.schemaDepth)) throw tooDeep(label, LIMITS.schemaDepth);
   return value;
 }
 
-/** `levels` is the caller's limit on nesting, for a text so deep that the parser itself gives out. */
+/** `levels` is the nesting limit to report if the text is so deep that the parser runs out of stack. */
 export function parseJsonc(text: string, label: string, levels: number = LIMITS.schemaDepth): unknown {
   const errors: ParseError[] = [];
   let value: unknown;
@@ -41,10 +38,10 @@ export function parseJsonc(text: string, label: string, levels: number = LIMITS.
   // The line itself is not quoted: it may hold a secret.
   const place = positionIn(text, first.offset);
   const code = printParseErrorCode(first.error);
-  const mend =
+  const fix =
     code === "InvalidEscapeCharacter"
       ? "Write each backslash of a path twice, or use forward slashes."
       : "Mend it there. Comments and trailing commas are fine; names and strings need straight double quotes.";
-  const fault = splitWords(code).join(" ").toLowerCase();
-  throw new ProjectError("bad-input", `${label} is not valid JSON at ${place}: ${fault}.`, mend);
+  const problem = splitWords(code).join(" ").toLowerCase();
+  throw new ProjectError("bad-input", `${label} is not valid JSON at ${place}: ${problem}.`, fix);
 }

@@ -1,7 +1,7 @@
 import { ProjectError } from "../model/errors.js";
 import { LIMITS } from "../model/limits.js";
 
-/** Node fires a longer timer at once. */
+/** Node fires a timer at once if its delay is longer than this. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Progress {
@@ -12,13 +12,13 @@ export interface Progress {
 
 export interface CallLimits {
   signal?: AbortSignal;
-  /** How long the server may be silent. A progress report starts it again. */
+  /** How long the server may be silent. Each progress report restarts the timer. */
   idleTimeoutMs?: number;
   totalTimeoutMs?: number;
   onProgress?: (progress: Progress) => void;
 }
 
-/** Request options that SDK v1 and v2 both take. The SDK's own time-out is put out of reach. */
+/** Request options that SDK v1 and v2 both take. `timeout` is so long that the SDK's own timer never fires. */
 export interface RequestControls {
   signal: AbortSignal;
   timeout: number;
@@ -36,32 +36,22 @@ export async function withCallLimits<T>(
 ): Promise<T> {
   signal?.throwIfAborted();
   const controller = new AbortController();
-  const expireAfter = (ms: number, fault: string, mend: string): NodeJS.Timeout =>
-    startTimer(ms, () =>
-      controller.abort(
-        new ProjectError("timeout", `${subject} ${fault} ${seconds(ms)}. It may have had its effect.`, mend),
-      ),
-    );
+  const expire = (problem: string, ms: number, setting: string): void => {
+    const reason = `${subject} ${problem} ${seconds(ms)}. It may have had its effect.`;
+    controller.abort(new ProjectError("timeout", reason, `Allow more time with ${setting}.`));
+  };
 
-  // Whoever sets a total limit does not expect a default to end the call sooner.
+  // A caller who sets a total limit does not expect the default idle limit to end the call sooner.
   const idleMs = idleTimeoutMs ?? (totalTimeoutMs === undefined ? LIMITS.idleTimeoutMs : Infinity);
-  const idle = expireAfter(
-    idleMs,
-    "sent neither a result nor progress for",
-    `Allow more time with ${idleTimeoutMs === undefined ? "--timeout SECONDS or " : ""}the option idleTimeoutMs.`,
-  );
-  const total =
-    totalTimeoutMs === undefined
-      ? undefined
-      : expireAfter(
-          totalTimeoutMs,
-          "did not finish within",
-          "Allow more time with --timeout SECONDS or the option timeoutMs.",
-        );
+  const idleSetting = `${idleTimeoutMs === undefined ? "--timeout SECONDS or " : ""}the option idleTimeoutMs`;
+  const idle = startTimer(idleMs, () => expire("sent neither a result nor progress for", idleMs, idleSetting));
+  const totalMs = totalTimeoutMs ?? Infinity;
+  const totalSetting = "--timeout SECONDS or the option timeoutMs";
+  const total = startTimer(totalMs, () => expire("did not finish within", totalMs, totalSetting));
   const abort = (): void => controller.abort(signal?.reason);
   signal?.addEventListener("abort", abort);
 
-  // Always given, because the SDK asks the server for progress only when someone listens.
+  // This is always passed, because the SDK asks the server for progress only when someone listens.
   const onprogress = (progress: Progress): void => {
     idle.refresh();
     try {

@@ -4,8 +4,6 @@ import { LIMITS, tooLarge } from "../model/limits.js";
 import { shownPath } from "../model/paths.js";
 import { decodeText } from "../model/text.js";
 
-// A path that cannot be examined counts as absent here. Whoever goes on to read it gets the reason.
-
 export function isFolder(path: string): boolean {
   return statsOf(path)?.isDirectory() === true;
 }
@@ -14,6 +12,7 @@ export function isFile(path: string): boolean {
   return statsOf(path)?.isFile() === true;
 }
 
+/** A path that cannot be examined counts as absent. `readText` reports the reason if the file is then read. */
 function statsOf(path: string): Stats | undefined {
   try {
     return statSync(path);
@@ -22,31 +21,27 @@ function statsOf(path: string): Stats | undefined {
   }
 }
 
-/** What lies behind any symbolic links, or the path itself where nothing does. */
+/** Resolves symbolic links. A path that does not exist is returned unchanged. */
 export function behindLinks(path: string): string {
   return statsOf(path) ? realpathSync(path) : path;
 }
 
-const READ_FAULTS = new Map([
+const READ_PROBLEMS = new Map([
   ["ENOENT", "there is no such file"],
   ["EISDIR", "it is a folder"],
   ["EACCES", "permission is denied"],
 ]);
 
-/** `kind` says in messages what the file is for. */
+/** Reads a file that the user named. `kind`, such as "schema", describes the file in error messages. */
 export function readText(file: string, kind: string): string {
   try {
     if (statSync(file).size > LIMITS.documentBytes) throw tooLarge(shownPath(file));
     return decodeText(readFileSync(file), shownPath(file));
   } catch (error) {
     if (error instanceof ProjectError) throw error;
-    const cause = READ_FAULTS.get(systemCodeOf(error) ?? "") ?? messageOf(error);
+    const cause = READ_PROBLEMS.get(systemCodeOf(error) ?? "") ?? messageOf(error);
     const reason = `Cannot read the ${kind} ${shownPath(file)}: ${cause}.`;
-    throw new ProjectError(
-      "bad-input",
-      reason,
-      isFolder(file) ? "Name one file." : "Check the path, or restore the file.",
-      { cause: error },
-    );
+    const fix = isFolder(file) ? "Name one file." : "Check the path, or restore the file.";
+    throw new ProjectError("bad-input", reason, fix, { cause: error });
   }
 }

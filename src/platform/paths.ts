@@ -3,26 +3,26 @@ import { basename, dirname, join, posix, resolve } from "node:path";
 import { ProjectError } from "../model/errors.js";
 import { shownPath } from "../model/paths.js";
 
-/** Node loads a module by its real path, so paths in the tree must be relative to that. It need not exist yet. */
+/** Resolves symbolic links as Node does when it loads a module. The end of the path need not exist yet. */
 export function realPath(path: string): string {
   const absolute = resolve(path);
   if (existsSync(absolute)) return realpathSync(absolute);
   return absolute === dirname(absolute) ? absolute : join(realPath(dirname(absolute)), basename(absolute));
 }
 
-/** The lock file is committed, so whoever could edit it must not be able to name a path outside the tree. */
+/** Whether a relative path stays inside its folder. An edited lock file must not lead to a file outside the tree. */
 export function staysInside(path: string): boolean {
   return path.split("/").every((segment) => /^[^\\:]+$/.test(segment) && segment !== "." && segment !== "..");
 }
 
-/** Every folder on the way to these files, parents first. */
+/** Lists every folder that contains one of these files, with parents before their children. */
 export function foldersOf(paths: Iterable<string>): string[] {
   const folders = new Set<string>();
   for (const path of paths) for (let dir = posix.dirname(path); dir !== "."; dir = posix.dirname(dir)) folders.add(dir);
   return [...folders].sort((a, b) => a.length - b.length);
 }
 
-/** Refuses to go through a link, which could lead anywhere, or through a file that stands where a folder must. */
+/** Throws if a folder of these paths is really a file, or is a symbolic link, which could lead outside the tree. */
 export function assertPlainFolders(treeDir: string, paths: Iterable<string>): void {
   for (const folder of foldersOf(paths)) {
     const stats = lstatSync(join(treeDir, folder), { throwIfNoEntry: false });

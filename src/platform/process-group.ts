@@ -13,8 +13,8 @@ const GRACE_AFTER_TERM_MS = 1500;
 const POLL_MS = 10;
 
 /**
- * Waits for the end of its input, which comes however we die, and then ends group $1 with the same two graces.
- * It stands in for signal handlers, which would change how the host program reacts to signals.
+ * This shell script waits for its input to close, which happens however this process ends. It then stops process
+ * group $1 after the two delays above. Signal handlers would instead change how the host program reacts to signals.
  */
 const WATCHDOG = `read -r line
 for step in TERM:5 KILL:15; do
@@ -25,7 +25,7 @@ done`;
 
 const running = new Set<ProcessGroup>();
 
-/** A server's process and all that it starts. Neither holds the event loop, and neither outlives us. */
+/** A server's process and all that it starts. They do not keep this process alive, and they end when it does. */
 export class ProcessGroup {
   readonly child: ChildProcessWithoutNullStreams;
   readonly #watchdog: ChildProcess | undefined;
@@ -41,7 +41,7 @@ export class ProcessGroup {
     }) as ChildProcessWithoutNullStreams;
     this.#exited = once(this.child, "exit").catch(() => {});
     if (this.child.pid === undefined) return;
-    release(this.child);
+    unrefWithPipes(this.child);
     this.#watchdog = WINDOWS ? undefined : startWatchdog(this.child.pid);
     if (running.size === 0) process.on("beforeExit", stopAll).on("exit", terminateAll);
     running.add(this);
@@ -60,7 +60,7 @@ export class ProcessGroup {
       const alive = exitCode === null && signalCode === null;
       if (alive && signal !== 0) {
         spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
-        // Where taskkill is missing or barred, at least the server itself ends.
+        // Where taskkill is missing or not allowed, at least the server itself ends.
         this.child.kill();
       }
       return alive;
@@ -102,13 +102,13 @@ function startWatchdog(group: number): ChildProcess {
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
-  // An image without a shell goes without the watchdog. Our own exit still ends the group.
+  // A container image without a shell cannot run the watchdog. A normal exit still ends the group.
   watchdog.on("error", () => {});
-  release(watchdog);
+  unrefWithPipes(watchdog);
   return watchdog;
 }
 
-function release(child: ChildProcess): void {
+function unrefWithPipes(child: ChildProcess): void {
   child.unref();
   for (const pipe of child.stdio) (pipe as Socket | null)?.unref();
 }

@@ -1,15 +1,4 @@
-import {
-  closeSync,
-  existsSync,
-  fchmodSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, ProjectError } from "../model/errors.js";
 import { behindLinks } from "./disk.js";
@@ -21,21 +10,13 @@ export function replaceFile(path: string, text: string, mode?: number): void {
   try {
     mkdirSync(dirname(target), { recursive: true });
     const wanted = mode ?? statSync(target, { throwIfNoEntry: false })?.mode;
-    const file = openSync(staged, "w", wanted);
-    try {
-      if (wanted !== undefined) fchmodSync(file, wanted);
-      writeFileSync(file, text);
-      fsyncSync(file);
-    } finally {
-      closeSync(file);
-    }
+    writeFileSync(staged, Buffer.from(text), { mode: wanted, flush: true });
+    // The umask may have removed permissions when the file was created.
+    if (wanted !== undefined) chmodSync(staged, wanted);
     renameSync(staged, target);
   } catch (error) {
     if (existsSync(staged)) rmSync(staged);
-    throw new ProjectError(
-      "output",
-      `Cannot write ${path}: ${messageOf(error)}`,
-      "Check the folder's permissions and the free space.",
-    );
+    const reason = `Cannot write ${path}: ${messageOf(error)}`;
+    throw new ProjectError("output", reason, "Check the folder's permissions and the free space.");
   }
 }

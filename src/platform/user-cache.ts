@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { cacheFolder } from "./user-folders.js";
 
 // A cache only saves time, so one that cannot be read or written is the same as none.
-const MOST_ENTRIES = 64;
-/** Closes an entry, with its length, so that one cut short is not believed. */
+const MAX_ENTRIES = 64;
+/** An entry ends with this word and its length, so that a truncated entry can be recognised and ignored. */
 const END = "end";
 
 export function digest(parts: readonly (string | Uint8Array)[]): string {
@@ -22,7 +22,7 @@ export function writeCached(key: string, value: unknown): void {
   writeCachedLines(key, [JSON.stringify(value)]);
 }
 
-/** Gives each line by its number, so that a reader decodes only those that it needs. */
+/** Returns a function that gives a line by its number, so that only the lines that are needed get decoded. */
 export function readCachedLines(key: string): ((line: number) => string) | undefined {
   try {
     const bytes = readFileSync(join(cacheFolder(), `${key}.json`));
@@ -46,8 +46,8 @@ export function writeCachedLines(key: string, lines: readonly string[]): void {
     const entries = readdirSync(folder)
       .filter((name) => /^[\da-f]{64}\.json/.test(name))
       .map((name) => ({ name, time: statSync(join(folder, name)).mtimeMs }));
-    for (const { name } of entries.sort((a, b) => b.time - a.time).slice(MOST_ENTRIES)) rmSync(join(folder, name));
+    for (const { name } of entries.sort((a, b) => b.time - a.time).slice(MAX_ENTRIES)) rmSync(join(folder, name));
   } catch {
-    // See above.
+    // The value will be computed again next time.
   }
 }

@@ -6,7 +6,7 @@ import { homeFolder } from "./user-folders.js";
 
 export { homeFolder };
 
-/** `${…}`, whose default may hold placeholders of its own, one level deep. */
+/** Matches `${…}`. Its default value may hold placeholders of its own, one level deep. */
 export const PLACEHOLDER = /\$\{((?:\$\{[^{}]*\}|[^{}])*)\}/g;
 /** Stands for a dollar sign, so that a text can hold `${` itself. */
 export const DOLLAR = "${$}";

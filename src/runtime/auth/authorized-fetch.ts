@@ -26,7 +26,7 @@ interface Access {
   scope?: string | undefined;
 }
 
-/** Adds the user's login, or a token for the environment's client credentials, and renews it. It never opens a browser. */
+/** Adds a token from the user's login or the environment's client credentials, and renews it without a browser. */
 export function authorizedFetch(send: FetchLike, endpoint: HttpEndpoint, name: string, env: Environment): FetchLike {
   const store = new LoginStore(endpoint.url, env);
   const stored = (): Access | undefined => {
@@ -34,43 +34,29 @@ export function authorizedFetch(send: FetchLike, endpoint: HttpEndpoint, name: s
     return login && { token: login.tokens.access_token, renewAt: login.renewAt, scope: login.tokens.scope };
   };
   const isDue = (access: Access | undefined): boolean => (access?.renewAt ?? Infinity) <= Date.now();
-  const failure = (what: string, error: unknown, mend: string): ProjectError =>
-    new ProjectError(
-      "unauthorized",
-      `${name}: ${what}: ${shorten(oneLine(redact(messageOf(error), endpoint.secrets)), 300)}`,
-      mend,
-    );
+  const failure = (what: string, error: unknown, fix: string): ProjectError => {
+    const words = shorten(oneLine(redact(messageOf(error), endpoint.secrets)), 300);
+    return new ProjectError("unauthorized", `${name}: ${what}: ${words}`, fix);
+  };
 
   const refresh = (spent: Access | undefined): Promise<Access | undefined> =>
     store.locked(async () => {
       const [login, latest] = [store.read(), stored()];
       // Another process may have renewed it meanwhile.
       if (latest?.token !== spent?.token && !isDue(latest)) return latest;
-      const refreshToken = login?.tokens.refresh_token;
-      if (!login || !refreshToken) return undefined;
-      endpoint.secrets.push(refreshToken, login.client.client_secret ?? "");
-      const { authorizationServerUrl, authorizationServerMetadata: metadata } = login.discovery;
-      const request = {
-        metadata,
-        clientInformation: login.client,
-        refreshToken,
-        resource: login.resource,
-        fetchFn: oauthFetch,
-      };
+      if (!login?.tokens.refresh_token) return undefined;
+      const { client, discovery, resource } = login;
+      const { refresh_token: refreshToken, scope: granted } = login.tokens;
+      endpoint.secrets.push(refreshToken, client.client_secret ?? "");
+      const { authorizationServerUrl, authorizationServerMetadata: metadata } = discovery;
+      const request = { metadata, clientInformation: client, refreshToken, resource, fetchFn: oauthFetch };
       const tokens = await refreshAuthorization(authorizationServerUrl, request).catch((error: unknown) => {
-        const isOver = error instanceof OAuthError && error.code !== "server_error";
-        if (isOver && error.code === "invalid_client") store.write({ ...login, isClientRefused: true });
-        throw failure(
-          "the login could not be renewed",
-          error,
-          isOver ? `Log in again: ${loginCommand(endpoint)}` : "Try again later. The login is kept.",
-        );
+        const isRefused = error instanceof OAuthError && error.code !== "server_error";
+        if (isRefused && error.code === "invalid_client") store.write({ ...login, isClientRefused: true });
+        const fix = isRefused ? `Log in again: ${loginCommand(endpoint)}` : "Try again later. The login is kept.";
+        throw failure("the login could not be renewed", error, fix);
       });
-      store.write({
-        ...login,
-        tokens: { ...tokens, scope: tokens.scope ?? login.tokens.scope },
-        renewAt: renewalTime(tokens),
-      });
+      store.write({ ...login, tokens: { ...tokens, scope: tokens.scope ?? granted }, renewAt: renewalTime(tokens) });
       return stored();
     });
 
@@ -95,11 +81,9 @@ export function authorizedFetch(send: FetchLike, endpoint: HttpEndpoint, name: s
       fetchFn: oauthFetch,
     };
     await auth(Object.assign(provider, { sdkLogger: {} }), request).catch((error: unknown) => {
-      throw failure(
-        "the client credentials got no token",
-        error,
-        `Check ${prefix}_CLIENT_ID and its ${privateKey ? "key" : "secret"}${common.expectedIssuer ? `, and ${prefix}_ISSUER` : ""}.`,
-      );
+      const issuer = common.expectedIssuer ? `, and ${prefix}_ISSUER` : "";
+      const fix = `Check ${prefix}_CLIENT_ID and its ${privateKey ? "key" : "secret"}${issuer}.`;
+      throw failure("the client credentials got no token", error, fix);
     });
     const tokens = provider.tokens();
     return tokens && { token: tokens.access_token, renewAt: renewalTime(tokens) };
@@ -132,7 +116,8 @@ export function authorizedFetch(send: FetchLike, endpoint: HttpEndpoint, name: s
   const { origin } = new URL(endpoint.url);
   return async (url, init) => {
     if (new URL(url).origin !== origin) return send(url, init);
-    // A process may end during its goodbye or its standing stream, and a refresh cut short would lose the login.
+    // The process may exit during the DELETE that ends an MCP session, or during the GET for its notifications.
+    // Neither renews the token, because an interrupted refresh would lose the login.
     const mayRenew =
       init?.method !== "DELETE" && (init?.method === "POST" || !new Headers(init?.headers).has("mcp-protocol-version"));
     if (mayRenew && isDue(access)) await renew(access);
@@ -141,20 +126,20 @@ export function authorizedFetch(send: FetchLike, endpoint: HttpEndpoint, name: s
     if (response.status === 401 && mayRenew) {
       challenge = extractWWWAuthenticateParams(response);
       await renew(used);
-      // A request that was refused has not run.
+      // It is safe to send the request again, because the server refused to run it.
       if (access !== used) response = await sendWith(access, url, init);
     }
     const { error, scope: needed } = response.status === 403 ? extractWWWAuthenticateParams(response) : {};
     if (error !== "insufficient_scope" || !needed) return response;
     const scopes = computeScopeUnion(access?.scope, needed)?.replace(/[^\w:./ +-]/g, "");
-    const mend = clientId
+    const fix = clientId
       ? `Set ${prefix}_SCOPE to "${scopes}".`
       : `Log in again: ${loginCommand(endpoint)} --scope "${scopes}"`;
-    throw new ProjectError("unauthorized", `${name}: the server wants more scope than the login has.`, mend);
+    throw new ProjectError("unauthorized", `${name}: the server wants more scope than the login has.`, fix);
   };
 }
 
-/** The SDK signs only with this form, and `openssl ecparam` writes another. */
+/** The SDK signs only with a key in PKCS #8, but `openssl ecparam` writes another format. */
 function asPkcs8(pem: string, variable: string): string {
   try {
     return createPrivateKey(pem).export({ type: "pkcs8", format: "pem" }).toString();

@@ -1,4 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import {
   auth,
   computeScopeUnion,
@@ -10,7 +13,6 @@ import { oneLine, shorten } from "../../model/text.js";
 import type { Environment, HttpEndpoint } from "../../model/endpoint.js";
 import { unlessAborted } from "../../platform/deadlines.js";
 import { redact } from "../../secrets/redact.js";
-import { listenForCallback, type Callback } from "./callback.js";
 import { LoginStore, loginUrl, renewalTime, type Login } from "./login-store.js";
 import { oauthFetch } from "./oauth-fetch.js";
 
@@ -20,21 +22,30 @@ export interface LoginOptions {
   clientId?: string | undefined;
   clientMetadataUrl?: string | undefined;
   port?: number | undefined;
-  /** Sends the user to the address. A redirect that cannot reach us can be offered to the callback. */
+  /** Sends the user to the address. If the browser cannot reach the callback, pass its redirect to `offer`. */
   visit(address: string, callback: Callback): void;
+}
+
+export interface Callback {
+  url: string;
+  /** Resolves to the query of the first redirect that carries this login's `state` parameter. */
+  arrived: Promise<URLSearchParams>;
+  /** Takes a redirect address that the user pasted, and says whether it belongs to this login. */
+  offer(address: string): boolean;
+  close(): void;
 }
 
 const WAIT_MINUTES = 10;
 
-/** The authorization code flow with PKCE. An earlier login stays as it is until the new one has its tokens. */
+/** Runs the authorization code flow with PKCE. An earlier login stays as it is until the new one has its tokens. */
 export async function logIn(endpoint: HttpEndpoint, options: LoginOptions): Promise<Login> {
   const { env, clientId, clientMetadataUrl } = options;
   const store = new LoginStore(endpoint.url, env);
   const earlier = store.read();
   const state = randomUUID();
-  const callback = await openCallback(options.port, earlier, state);
+  const callback = await listenForCallback(options.port, earlier, state);
   const secret = env.MCP_PROJECT_CLIENT_SECRET;
-  // A registration holds for one redirect address. The SDK drops one that another issuer gave.
+  // A client registration is valid for one redirect address only. The SDK itself drops one from another issuer.
   const kept =
     !clientMetadataUrl && earlier?.redirectUrl === callback.url && !earlier.isClientRefused
       ? earlier.client
@@ -70,14 +81,9 @@ export async function logIn(endpoint: HttpEndpoint, options: LoginOptions): Prom
     },
   };
   try {
-    const challenge = extractWWWAuthenticateParams(await requestWithoutToken(endpoint));
-    const scope = options.scope ? computeScopeUnion(earlier?.tokens.scope, options.scope) : challenge.scope;
-    const request = {
-      serverUrl: endpoint.url,
-      resourceMetadataUrl: challenge.resourceMetadataUrl,
-      scope,
-      fetchFn: oauthFetch,
-    };
+    const { resourceMetadataUrl, scope: suggested } = extractWWWAuthenticateParams(await requestWithoutToken(endpoint));
+    const scope = options.scope ? computeScopeUnion(earlier?.tokens.scope, options.scope) : suggested;
+    const request = { serverUrl: endpoint.url, resourceMetadataUrl, scope, fetchFn: oauthFetch };
     await auth(provider, request);
     const query = await unlessAborted(callback.arrived, AbortSignal.timeout(WAIT_MINUTES * 60_000)).catch(() => {
       throw new Error(`nobody logged in within ${WAIT_MINUTES} minutes`);
@@ -102,25 +108,46 @@ export async function logIn(endpoint: HttpEndpoint, options: LoginOptions): Prom
     if (error instanceof ProjectError) throw error;
     const cause = error instanceof TypeError && error.cause ? error.cause : error;
     const words = shorten(oneLine(redact(messageOf(cause), [...endpoint.secrets, secret ?? "", verifier])), 400);
-    const mend = /registration/i.test(words)
+    const fix = /registration/i.test(words)
       ? "Register a client with the provider, and give it with --client-id and --port."
       : "Check that the server is up and uses OAuth. One that takes a fixed token needs --header.";
-    throw new ProjectError("unauthorized", `Cannot log in to ${endpoint.label}: ${words}`, mend);
+    throw new ProjectError("unauthorized", `Cannot log in to ${endpoint.label}: ${words}`, fix);
   } finally {
     callback.close();
   }
 }
 
-async function openCallback(port: number | undefined, earlier: Login | undefined, state: string): Promise<Callback> {
-  const wanted = port ?? Number(earlier ? new URL(earlier.redirectUrl).port : 0);
-  return listenForCallback(wanted, state).catch((error: unknown) => {
-    if (port === undefined) return listenForCallback(0, state);
-    throw new ProjectError(
-      "usage",
-      `Cannot listen on port ${port}: ${messageOf(error)}`,
-      "Free it, or choose another.",
+/** Listens for the browser's redirect. It prefers the earlier login's port, so that the registration stays valid. */
+async function listenForCallback(
+  port: number | undefined,
+  earlier: Login | undefined,
+  state: string,
+): Promise<Callback> {
+  let deliver: (query: URLSearchParams) => void;
+  const arrived = new Promise<URLSearchParams>((resolve) => (deliver = resolve));
+  const offer = (address: string): boolean => {
+    const query = URL.parse(address.trim(), "http://127.0.0.1")?.searchParams;
+    if (query?.get("state") !== state) return false;
+    deliver(query);
+    return true;
+  };
+  const server = createServer((request, response) => {
+    const isOurs = offer(request.url ?? "");
+    response.writeHead(isOurs ? 200 : 400, { "content-type": "text/plain", connection: "close" });
+    response.end(
+      isOurs
+        ? "You can close this page and go back to the terminal.\n"
+        : "This is not the login that mcp-project is waiting for.\n",
     );
   });
+  const listen = (on: number): Promise<unknown> => once(server.listen(on, "127.0.0.1"), "listening");
+  await listen(port ?? Number(earlier ? new URL(earlier.redirectUrl).port : 0)).catch((error: unknown) => {
+    if (port === undefined) return listen(0);
+    const reason = `Cannot listen on port ${port}: ${messageOf(error)}`;
+    throw new ProjectError("usage", reason, "Free it, or choose another.");
+  });
+  const close = (): void => server.close().closeAllConnections();
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/callback`, arrived, offer, close };
 }
 
 /** Sends a request with no token. The server's refusal says where its OAuth metadata is, and which scopes to ask for. */

@@ -14,19 +14,17 @@ export function logOut(address: string, env: Environment): Promise<"none" | "rev
     const answers = Object.entries({ refresh_token, access_token }).flatMap(([hint, token]) =>
       token ? revoke(login, token, hint).catch(() => false) : [],
     );
-    // The first is the one that lasts. Some servers cannot revoke an access token.
+    // Only the longest-lived token counts, because some servers cannot revoke an access token.
     return (await Promise.all(answers))[0] ? "revoked" : "removed";
   });
 }
 
 async function revoke({ discovery, client }: Login, token: string, hint: string): Promise<boolean> {
-  const metadata = await wholeMetadata(discovery);
+  const metadata = await fullMetadata(discovery);
   if (typeof metadata?.revocation_endpoint !== "string") return false;
   const { client_id: id, client_secret: secret = "" } = client;
-  const method = selectClientAuthMethod(
-    client,
-    (metadata.token_endpoint_auth_methods_supported as string[] | undefined) ?? [],
-  );
+  const supported = metadata.token_endpoint_auth_methods_supported as string[] | undefined;
+  const method = selectClientAuthMethod(client, supported ?? []);
   const isBasic = method === "client_secret_basic";
   const response = await oauthFetch(assertSecureTokenEndpoint(metadata.revocation_endpoint), {
     method: "POST",
@@ -44,7 +42,7 @@ async function revoke({ discovery, client }: Login, token: string, hint: string)
 }
 
 /** The SDK keeps only some fields of an OpenID provider's metadata, and the revocation endpoint is not among them. */
-async function wholeMetadata(discovery: Login["discovery"]): Promise<Record<string, unknown> | undefined> {
+async function fullMetadata(discovery: Login["discovery"]): Promise<Record<string, unknown> | undefined> {
   const kept = discovery.authorizationServerMetadata;
   const openId = buildDiscoveryUrls(discovery.authorizationServerUrl).filter(({ type }) => type === "oidc");
   for (const { url } of kept && "revocation_endpoint" in kept ? [] : openId) {

@@ -10,7 +10,7 @@ import { withFileLock } from "../../platform/file-lock.js";
 import { configFolder } from "../../platform/user-folders.js";
 
 const LOGIN_VERSION = 1;
-/** Longer than any request made under the lock, so that only a dead process's lock gets this old. */
+/** This is longer than any request made under the lock, so only a dead process's lock gets this old. */
 const ABANDONED_AFTER_MS = 45_000;
 
 export interface Login {
@@ -24,7 +24,7 @@ export interface Login {
   redirectUrl: string;
   resource?: string;
   tokens: OAuthTokens;
-  /** In milliseconds since 1970, a little before the access token expires. */
+  /** When to renew the access token, in milliseconds since 1970. It is a little before the token expires. */
   renewAt?: number;
 }
 
@@ -37,7 +37,7 @@ export function renewalTime({ expires_in: seconds }: OAuthTokens): number | unde
   return seconds ? Date.now() + seconds * 1000 - Math.min(30_000, seconds * 100) : undefined;
 }
 
-/** One server's login: a file of its own, in the user's folder. */
+/** Keeps one server's login in a file of its own, in the user's config folder. */
 export class LoginStore {
   readonly path: string;
   readonly #url: string;
@@ -76,7 +76,7 @@ export class LoginStore {
     rmSync(this.path, { force: true });
   }
 
-  /** Runs `work` while no other process changes this login. A refresh token is often good for one use alone. */
+  /** Runs `work` while no other process changes this login. A refresh token can often be used only once. */
   async locked<T>(work: () => T | Promise<T>): Promise<T> {
     mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
     // Worker threads and containers can share a login, so a process id does not tell whether the holder is alive.

@@ -7,18 +7,18 @@ export interface HttpAddress {
   headers: Record<string, string>;
 }
 
-// RFC 9110, section 5.5, less the invisible characters that come with pasted text.
+/** The characters of RFC 9110, section 5.5, except the invisible ones that come with pasted text. */
 const HEADER_VALUE = /^[\t\x20-\x7e\xa1-\xff]*$/;
 
 /**
- * Checks an expanded URL and its headers before fetch does, whose errors quote them.
- * `user:password@` becomes a Basic header, since fetch refuses such a URL.
+ * Checks an expanded URL and its headers early, because Node's own errors would quote them and so show secrets.
+ * `user:password@` becomes a Basic header, so that the URL itself holds no password.
  */
 export function httpAddress(address: HttpAddress, subject: string): HttpAddress {
   const url = URL.canParse(address.url) ? new URL(address.url) : undefined;
   if (url?.protocol !== "http:" && url?.protocol !== "https:") {
-    const mend = "Write it in full, with http:// or https://, and percent-encode a password's punctuation.";
-    throw new ProjectError("bad-input", `The URL of ${subject} is not a valid http:// or https:// address.`, mend);
+    const fix = "Write it in full, with http:// or https://, and percent-encode a password's punctuation.";
+    throw new ProjectError("bad-input", `The URL of ${subject} is not a valid http:// or https:// address.`, fix);
   }
   const headers = new Map<string, [string, string]>();
   for (const [name, value] of Object.entries(address.headers)) {
@@ -41,9 +41,9 @@ export function httpAddress(address: HttpAddress, subject: string): HttpAddress 
 
 function checkHeader(name: string, value: string, subject: string): string {
   if (!isHeaderName(name)) {
-    // Not quoted: a name is most often wrong because the value ended up in it.
-    const mend = 'A name has no spaces or colons, as in "Authorization: Bearer ${TOKEN}".';
-    throw new ProjectError("bad-input", `A header of ${subject} has a name that HTTP does not allow.`, mend);
+    // The name is not quoted, because a wrong name most often holds the secret value too.
+    const fix = 'A name has no spaces or colons, as in "Authorization: Bearer ${TOKEN}".';
+    throw new ProjectError("bad-input", `A header of ${subject} has a name that HTTP does not allow.`, fix);
   }
   if (!HEADER_VALUE.test(value)) {
     const reason = `The header ${name} of ${subject} holds a line break, a no-break space or a character outside Latin-1.`;

@@ -24,13 +24,13 @@ export function resolveTarget(target: StdioTarget | UrlTarget | ConfigTarget, su
   const workspaceFolder = resolve(treeDir, target.cwd);
   const endpoint = stdioEndpoint({ ...target, cwd: "." }, undefined, { env, workspaceFolder }, subject);
   const inherited = definedValues(env);
-  // As after a shell's cd. The caller's folder must not show through.
+  // PWD must name the server's working folder, as it would after `cd`, and not the caller's.
   if (inherited.PWD !== undefined) inherited.PWD = workspaceFolder;
   const secrets = [...new Set([...endpoint.secrets, ...inheritedSecrets(inherited)])];
   return { ...endpoint, env: { ...inherited, ...endpoint.env }, secrets };
 }
 
-/** One server of a config that has been read. */
+/** Expands the variables of one server in a config that has already been read. */
 export function resolveEntry(config: ConfigFile, name: string, env: Environment): Endpoint {
   const subject = `the server "${name}" in ${config.label}`;
   const raw = config.entries.get(name);
@@ -42,13 +42,8 @@ export function resolveEntry(config: ConfigFile, name: string, env: Environment)
   const { target, transport, envFile }: ConfigEntry = parseEntry(raw, subject);
   const fromFiles: string[] = [];
   const readFile = (path: string): string => {
-    const text = readText(
-      resolve(
-        config.folder,
-        path.replace(/^~(?=[\\/])/, () => homeFolder(env)),
-      ),
-      "file",
-    ).trim();
+    const expanded = path.replace(/^~(?=[\\/])/, () => homeFolder(env));
+    const text = readText(resolve(config.folder, expanded), "file").trim();
     fromFiles.push(text);
     return text;
   };
@@ -79,8 +74,12 @@ function stdioEndpoint(
   const texts = [expanded.command, expanded.cwd, ...expanded.args, ...Object.entries(env).flat()];
   // Node's own error for a NUL quotes the string.
   if (expanded.command === "" || texts.some((text) => text.includes("\0"))) {
-    const fault = expanded.command === "" ? "is empty" : "holds a NUL character";
-    throw new ProjectError("bad-input", `The command of ${subject} ${fault}.`, "Check it and the variables it reads.");
+    const problem = expanded.command === "" ? "is empty" : "holds a NUL character";
+    throw new ProjectError(
+      "bad-input",
+      `The command of ${subject} ${problem}.`,
+      "Check it and the variables it reads.",
+    );
   }
   const secrets = secretValues(target, { via: "stdio", ...expanded, env }, scope.env);
   return { type: "stdio", ...expanded, env, label: labelOf(target), secrets };

@@ -22,9 +22,6 @@ export function variablesOf(
 }
 
 function textsIn(value: Json | undefined): string[] {
-  return typeof value === "string"
-    ? [value]
-    : typeof value === "object" && value
-      ? Object.values(value).flatMap(textsIn)
-      : [];
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value ? Object.values(value).flatMap(textsIn) : [];
 }

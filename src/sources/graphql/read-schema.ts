@@ -43,14 +43,13 @@ export async function readSchema(source: LocatedSource, label: string, context: 
     return buildClientSchema(saved.data ?? saved, { assumeValid: true });
   } catch (error) {
     if (error instanceof RangeError) throw tooDeep(label, LIMITS.schemaDepth);
-    if (messageOf(error).startsWith("Unknown type"))
-      throw new ProjectError(
-        "bad-input",
-        `${label} is not a whole schema. ${shorten(oneLine(messageOf(error)), 300)}`,
-        "Define that type. Join a schema that is in several files into one.",
-      );
+    const words = shorten(oneLine(messageOf(error)), 300);
+    if (words.startsWith("Unknown type")) {
+      const fix = "Define that type. Join a schema that is in several files into one.";
+      throw new ProjectError("bad-input", `${label} is not a whole schema. ${words}`, fix);
+    }
     const [place] = (error instanceof GraphQLError && error.locations) || [];
-    const reason = `${label} is not a GraphQL schema${place ? `, at line ${place.line}, column ${place.column}` : ""}: ${shorten(oneLine(messageOf(error)), 300)}`;
+    const reason = `${label} is not a GraphQL schema${place ? `, at line ${place.line}, column ${place.column}` : ""}: ${words}`;
     throw new ProjectError("bad-input", reason, "Give SDL, or the JSON of an introspection query.");
   }
 }
@@ -66,15 +65,9 @@ function withCheckedTypes(schema: GraphQLSchema): GraphQLSchema {
   return schema;
 }
 
-async function introspect(
-  { location, headers: written }: LocatedSource,
-  label: string,
-  context: SourceContext,
-): Promise<string> {
-  const { url, headers, secrets } = urlEndpoint(
-    { via: "url", url: location, headers: written },
-    { env: context.env, workspaceFolder: context.treeDir },
-  );
+async function introspect(source: LocatedSource, label: string, context: SourceContext): Promise<string> {
+  const scope = { env: context.env, workspaceFolder: context.treeDir };
+  const { url, headers, secrets } = urlEndpoint({ via: "url", url: source.location, headers: source.headers }, scope);
   const timeoutMs = context.connectTimeoutMs ?? LIMITS.connectTimeoutMs;
   const timedOut = (): ProjectError => {
     const reason = `${label} gave no schema within ${seconds(timeoutMs)}.`;

@@ -17,57 +17,37 @@ const POST: HttpBinding = {
   body: { mediaType: "application/json" },
   accept: "application/graphql-response+json, application/json",
 };
-const MOST_TOKENS = 20_000;
+const MAX_TOKENS = 20_000;
 
-/** Posts a request to the endpoint, and gives its `data`. With `errors` it throws, and `body` holds any partial data. */
-function graphqlPoster(connection: GraphqlConnection, context: TransportContext): Transport["call"] {
+/** A response with `errors` makes the call throw, and the error's `body` then holds any partial data. */
+export function open(connection: GraphqlConnection, context: TransportContext): Transport {
   const describe = (name: string): Tool => ({ name, function: name, input: true, binding: POST });
-  const http = new HttpTransport(
-    { ...connection, kind: "http" },
-    { ...context, describe },
-    (body) => isJsonObject(body) && Array.isArray(body.errors) && body.errors.length > 0,
-  );
-  return async ({ server, tool, input: request, options }) => {
+  const hasErrors = (body: unknown): boolean =>
+    isJsonObject(body) && Array.isArray(body.errors) && body.errors.length > 0;
+  const http = new HttpTransport({ ...connection, kind: "http" }, { ...context, describe }, hasErrors);
+  const call: Transport["call"] = async ({ server, tool, input, options }) => {
+    const request = requestOf(tool, bindingOf(context, tool, "graphql"), input);
     let whole: WholeResult | undefined;
     const onResult = (result: WholeResult): void => {
       whole = result;
       options.onResult?.(result);
     };
+    const failure = (words: string): ToolError =>
+      new ToolError(words, { server, tool, status: whole?.status, body: whole?.body });
     const posted = http.call({ server, tool, input: { body: request }, options: { ...options, onResult } });
     const body = await posted.catch((error: unknown) => {
       const errors = error instanceof ToolError && isJsonObject(error.body) ? error.body.errors : undefined;
       if (!Array.isArray(errors) || whole?.status === 401 || whole?.status === 403) throw error;
       const words = errors.map((one) => String(isJsonObject(one) ? one.message : one)).join("; ");
-      throw new ToolError(shorten(oneLine(words), 1_000), {
-        server,
-        tool,
-        status: whole?.status,
-        body: whole?.body,
-      });
+      throw failure(shorten(oneLine(words), 1_000));
     });
-    if (isJsonObject(body) && isJsonObject(body.data)) return body.data;
-    throw new ToolError("The answer is not GraphQL: it has no data.", {
-      server,
-      tool,
-      status: whole?.status,
-      body,
-    });
+    if (isJsonObject(body) && isJsonObject(body.data)) return body.data[tool];
+    throw failure("The answer is not GraphQL: it has no data.");
   };
+  return { call, close: () => http.close() };
 }
 
-export function open(connection: GraphqlConnection, context: TransportContext): Transport {
-  const post = graphqlPoster(connection, context);
-  return {
-    async call(request) {
-      const { tool, input } = request;
-      const binding = bindingOf(context, tool, "graphql");
-      return ((await post({ ...request, input: requestOf(tool, binding, input) })) as JsonObject)[tool];
-    },
-    close: async () => {},
-  };
-}
-
-/** Values travel as variables alone. The field answers under the tool's name. */
+/** Values are sent only as variables, never in the query's text. The field gets the tool's name as its alias. */
 function requestOf(
   tool: string,
   { operation, field, variables, selection }: GraphqlBinding,
@@ -89,11 +69,11 @@ function requestOf(
   return { query, operationName: tool, variables: Object.fromEntries(given.map((key) => [key, input[key] ?? null])) };
 }
 
-/** It must be one selection set, or it could close the field and call another. */
+/** The caller's selection must be a single selection set. Otherwise it could close the field and call another one. */
 function selectionSet(text: string, tool: string): string {
   const braced = text.trimStart().startsWith("{") ? `${text}\n` : `{ ${text}\n}`;
   try {
-    if (parse(braced, { noLocation: true, maxTokens: MOST_TOKENS }).definitions.length === 1) return braced;
+    if (parse(braced, { noLocation: true, maxTokens: MAX_TOKENS }).definitions.length === 1) return braced;
     throw new Error("it closes its braces too early");
   } catch (error) {
     throw new ProjectError(

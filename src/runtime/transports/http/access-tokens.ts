@@ -13,7 +13,7 @@ export interface Grant {
   clientId: string;
   clientSecret: string;
   scopes: string[];
-  /** The stem of the variables that hold the id and the secret. */
+  /** The prefix of the variables that hold the id and the secret. */
   variable: string;
 }
 
@@ -50,7 +50,7 @@ export class AccessTokens {
     return entry.pending;
   }
 
-  /** By value, so that of several calls that were refused only the first causes a new request. */
+  /** Takes the token itself, so that if several calls are refused, only the first causes a new request. */
   forget(token: string): void {
     for (const [key, entry] of this.#entries) if (entry.token === token) this.#entries.delete(key);
   }
@@ -59,7 +59,7 @@ export class AccessTokens {
 async function fetchToken(grant: Grant, limits: TokenLimits): Promise<{ token: string; lifeMs: number }> {
   const { tokenUrl: url, clientId, clientSecret, scopes, variable } = grant;
   const { origin } = new URL(url);
-  // No one call's signal, since others may be waiting for the same token.
+  // The call's own signal is not used, because other calls may be waiting for the same token.
   const signal = AbortSignal.timeout(TOKEN_TIMEOUT_MS);
   const ask = (fields: object, headers: Record<string, string>): Promise<HttpResponse> => {
     const form = formText({ grant_type: "client_credentials", scope: scopes.join(" ") || undefined, ...fields });
@@ -76,7 +76,7 @@ async function fetchToken(grant: Grant, limits: TokenLimits): Promise<{ token: s
     });
   };
 
-  // Section 2.3.1 has every server accept Basic. Many read the form only.
+  // RFC 6749, section 2.3.1, requires servers to accept Basic authentication, but many read only the form.
   const basic = Buffer.from(`${percentEncode(clientId)}:${percentEncode(clientSecret)}`).toString("base64");
   let response = await ask({}, { authorization: `Basic ${basic}` });
   if ([400, 401, 403].includes(response.status)) {
@@ -90,6 +90,6 @@ async function fetchToken(grant: Grant, limits: TokenLimits): Promise<{ token: s
   const words = isSuccess(response)
     ? "its answer has no access_token"
     : failureWords(response, decodeBody(response, "text/plain", redactor([clientSecret, basic])));
-  const mend = `Check ${variable}_CLIENT_ID and ${variable}_CLIENT_SECRET.`;
-  throw new ProjectError("unauthorized", `${origin} gave no access token: ${words}`, mend);
+  const fix = `Check ${variable}_CLIENT_ID and ${variable}_CLIENT_SECRET.`;
+  throw new ProjectError("unauthorized", `${origin} gave no access token: ${words}`, fix);
 }

@@ -1,12 +1,21 @@
 import { bodyKind, type HttpBody, type Serialisation } from "../../../model/http.js";
 import { fileOf } from "./json-safe.js";
-import { jsonText } from "./json-text.js";
-import { badArgument } from "./message.js";
-import { isPresent, isStructured, joinPair, mediaText, namedPairs, percentEncode, textOf, verbatim } from "./styles.js";
+import { badArgument, type Pair } from "./message.js";
+import {
+  isPresent,
+  isStructured,
+  joinPair,
+  jsonText,
+  mediaText,
+  namedPairs,
+  percentEncode,
+  textOf,
+  verbatim,
+} from "./styles.js";
 
 export interface EncodedBody {
   content: Blob;
-  /** Apart from the Blob, which would put its type in lower case. */
+  /** This is kept outside the Blob, which would change it to lower case. */
   mediaType: string;
 }
 
@@ -20,14 +29,14 @@ export function encodeBody(value: unknown, { mediaType, encoding }: HttpBody): E
   if (kind === "json" ? value === undefined : !isPresent(value)) return undefined;
   const text = (content: string, fallback: string): EncodedBody => ({
     content: new Blob([content]),
-    mediaType: definite(mediaType) ?? fallback,
+    mediaType: concreteType(mediaType) ?? fallback,
   });
   if (kind === "json") return text(jsonText(value), JSON_TYPE);
   if (kind === "form") return text(formText(value, encoding), mediaType);
   if (kind === "multipart") return multipart(value, mediaType, encoding);
 
   const file = fileOf(value);
-  if (file) return { content: file, mediaType: definite(mediaType) ?? (file.type || BYTES_TYPE) };
+  if (file) return { content: file, mediaType: concreteType(mediaType) ?? (file.type || BYTES_TYPE) };
   if (!isStructured(value)) return text(textOf(value), kind === "text" ? "text/plain" : BYTES_TYPE);
   if (mediaType.startsWith("*/*")) return text(jsonText(value), JSON_TYPE);
   throw badArgument(
@@ -37,7 +46,7 @@ export function encodeBody(value: unknown, { mediaType, encoding }: HttpBody): E
 }
 
 /** A range such as `image/*`, or a list of types, says what is accepted and cannot label what is sent. */
-function definite(mediaType: string | undefined): string | undefined {
+function concreteType(mediaType: string | undefined): string | undefined {
   return mediaType && !/^[^;]*[*,]/.test(mediaType) ? mediaType : undefined;
 }
 
@@ -58,14 +67,12 @@ export function formText(value: unknown, encoding?: Encoding): string {
   if (typeof value === "string") return value;
   const pairs = fieldsOf(value, encoding).flatMap(([name, field, how]) => {
     if (hasStyle(how)) return namedPairs(name, field, { ...how, mediaType: undefined });
-    return itemsOf(field, how).map(
-      (item) => [percentEncode(name), percentEncode(fieldText(item, how))] as [string, string],
-    );
+    return itemsOf(field, how).map((item): Pair => [percentEncode(name), percentEncode(fieldText(item, how))]);
   });
   return pairs.map(joinPair).join("&");
 }
 
-/** An array that is declared as JSON is one JSON text. */
+/** Each item of an array is sent as its own field, unless the array is declared as JSON. */
 function itemsOf(field: unknown, { mediaType = "" }: Serialisation): unknown[] {
   const isList = Array.isArray(field) && (bodyKind(mediaType) !== "json" || field.some(fileOf));
   return (isList ? field : [field]).filter(isPresent);
@@ -75,7 +82,7 @@ function fieldText(item: unknown, { mediaType = "" }: Serialisation): string {
   return mediaText(item, mediaType) ?? "";
 }
 
-/** RFC 7578. FormData cannot give a part a media type without also making it a file. */
+/** Writes a body as in RFC 7578. FormData cannot give a part a media type without also making it a file. */
 function multipart(value: unknown, mediaType: string, encoding: Encoding): EncodedBody {
   const boundary = crypto.randomUUID();
   const chunks: (string | Blob)[] = [];
@@ -92,18 +99,18 @@ function multipart(value: unknown, mediaType: string, encoding: Encoding): Encod
       for (const pair of namedPairs(name, field, { ...how, mediaType: undefined }, verbatim)) addPart(...pair);
       continue;
     }
-    const declared = definite(how.mediaType);
+    const declared = concreteType(how.mediaType);
     for (const [index, item] of items.entries()) {
       const file = files[index];
       if (file) addPart(name, file, file.type || declared || BYTES_TYPE);
       else addPart(name, fieldText(item, how), declared ?? (isStructured(item) ? JSON_TYPE : undefined));
     }
   }
-  const essence = definite(mediaType)?.replace(/;\s*boundary=[^;]*/i, "") ?? "multipart/form-data";
+  const essence = concreteType(mediaType)?.replace(/;\s*boundary=[^;]*/i, "") ?? "multipart/form-data";
   return { content: new Blob([...chunks, `--${boundary}--\r\n`]), mediaType: `${essence}; boundary=${boundary}` };
 }
 
-/** Escaped as browsers do it. A backslash too, which many servers read as escaping the closing quote. */
+/** Escapes a name as browsers do. A backslash is escaped too, or many servers would miss the closing quote. */
 function quoted(name: string): string {
   return `"${name.replace(/["\r\n\\]/g, percentEncode)}"`;
 }

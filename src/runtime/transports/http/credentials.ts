@@ -2,14 +2,14 @@ import type { Environment } from "../../../model/endpoint.js";
 import type { AuthScheme, HttpBinding, HttpConnection } from "../../../model/http.js";
 import { addCookie, setHeader, type HttpRequest } from "./message.js";
 
-export interface Need {
+export interface Credential {
   scheme: AuthScheme;
   scopes: string[];
 }
 
 export interface CredentialChoice {
-  /** What the environment holds, and will be sent. */
-  chosen: Need[];
+  /** The credentials that are set in the environment and will be sent. */
+  chosen: Credential[];
   /** What to tell the user if the server refuses. */
   advice: string;
 }
@@ -19,32 +19,32 @@ export function valueOf(env: Environment, variable: string): string | undefined 
   return env[variable]?.trim() || undefined;
 }
 
-/** The first alternative whose variables are all set, and each credential that the operation declares as a parameter. */
+/** Chooses the first security alternative whose variables are all set, plus credentials declared as parameters. */
 export function chooseCredentials(
   { security = [], credentials = {} }: Pick<HttpBinding, "security" | "credentials">,
   auth: HttpConnection["auth"] = {},
   env: Environment,
 ): CredentialChoice {
-  const needOf = (name: string, scopes: string[] = []): Need[] => {
+  const credentialOf = (name: string, scopes: string[] = []): Credential[] => {
     const scheme = Object.hasOwn(auth, name) ? auth[name] : undefined;
     return scheme ? [{ scheme, scopes }] : [];
   };
-  const isSet = ({ scheme }: Need): boolean => variablesOf(scheme, env).every((name) => valueOf(env, name));
-  const names = (needs: Need[]): string => needs.flatMap(({ scheme }) => variablesOf(scheme, env)).join(" and ");
+  const isSet = ({ scheme }: Credential): boolean => variablesOf(scheme, env).every((name) => valueOf(env, name));
+  const names = (group: Credential[]): string => group.flatMap(({ scheme }) => variablesOf(scheme, env)).join(" and ");
 
   const alternatives = security
-    .map((alternative) => Object.entries(alternative).flatMap(([name, scopes]) => needOf(name, scopes)))
-    .filter((needs) => needs.length > 0);
-  const met = alternatives.find((needs) => needs.every(isSet));
-  const declared = Object.keys(credentials).flatMap((name) => needOf(name));
+    .map((alternative) => Object.entries(alternative).flatMap(([name, scopes]) => credentialOf(name, scopes)))
+    .filter((group) => group.length > 0);
+  const met = alternatives.find((group) => group.every(isSet));
+  const declared = Object.keys(credentials).flatMap((name) => credentialOf(name));
   const chosen = [...(met ?? []), ...declared.filter(isSet)];
-  const unset = declared.filter((need) => !isSet(need));
+  const unset = declared.filter((credential) => !isSet(credential));
 
   const advice = [
     chosen.length > 0 && `Check the value and the rights of ${names(chosen)}.`,
     !met &&
       alternatives.length > 0 &&
-      `Set ${alternatives.map((needs) => needs.map(wanted).join(" and ")).join(", or ")}.`,
+      `Set ${alternatives.map((group) => group.map(variablesHint).join(" and ")).join(", or ")}.`,
     unset.length > 0 && `Set ${names(unset)}.`,
   ].filter(Boolean);
   const otherwise = "The API's description names no credential for this. Give one with --header when you generate.";
@@ -56,7 +56,7 @@ function variablesOf({ type, variable }: AuthScheme, env: Environment): string[]
   return isFetched ? [`${variable}_CLIENT_ID`, `${variable}_CLIENT_SECRET`] : [variable];
 }
 
-function wanted({ scheme: { type, variable } }: Need): string {
+function variablesHint({ scheme: { type, variable } }: Credential): string {
   if (type === "basic") return `${variable} (user:password)`;
   return type === "client-credentials"
     ? `${variable} (or ${variable}_CLIENT_ID and ${variable}_CLIENT_SECRET)`

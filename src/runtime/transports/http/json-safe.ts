@@ -3,7 +3,7 @@ import { badArgument } from "./message.js";
 
 const FILE_KEYS = new Set(["base64", "name", "type"]);
 
-/** A result, or a whole result, with its Blob as `{ base64, name?, type? }`. No value is `null`. */
+/** Makes a result fit for JSON. A Blob, also as `body`, becomes `{ base64, name?, type? }`, and undefined is null. */
 export async function jsonSafe(value: unknown): Promise<Json> {
   if (value instanceof Blob) {
     const base64 = Buffer.from(await value.arrayBuffer()).toString("base64");

@@ -2,16 +2,10 @@ import { bodyKind, type HttpBinding, type HttpParameter } from "../../../model/h
 import { encodeBody, formText } from "./body.js";
 import { addCookie, badArgument, setHeader, type HttpRequest } from "./message.js";
 import { headerText, isPresent, joinPair, mediaText, namedPairs, pathText, percentEncode } from "./styles.js";
-import { buildUrl } from "./url.js";
-
-/** Where an operation's requests go, and the headers that the user gave for that place. */
-export interface Base {
-  url: string;
-  headers: Record<string, string>;
-}
+import { buildUrl, type BaseAddress } from "./url.js";
 
 /** Turns a call's input into a request. It reads no environment and sends nothing. */
-export function buildRequest(binding: HttpBinding, input: Record<string, unknown>, base: Base): HttpRequest {
+export function buildRequest(binding: HttpBinding, input: Record<string, unknown>, base: BaseAddress): HttpRequest {
   const { method, path, parameters = [], accept = "*/*" } = binding;
   const bodyKey = binding.body?.key ?? "body";
   refuseUnknownKeys(input, [...parameters.map(({ key, name }) => key ?? name), ...(binding.body ? [bodyKey] : [])]);
@@ -43,9 +37,9 @@ export function buildRequest(binding: HttpBinding, input: Record<string, unknown
         break;
       case "header": {
         const text = headerText(value, parameter);
-        // Only we know a multipart body's boundary.
-        const isOurs = name.toLowerCase() === "content-type" && bodyKind(body?.mediaType ?? "") === "multipart";
-        if (text !== undefined && !isOurs) setHeader(headers, name, text);
+        // A multipart body keeps its own Content-Type, because that names the boundary.
+        const isFixed = name.toLowerCase() === "content-type" && bodyKind(body?.mediaType ?? "") === "multipart";
+        if (text !== undefined && !isFixed) setHeader(headers, name, text);
         break;
       }
       case "cookie":

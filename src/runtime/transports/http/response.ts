@@ -20,7 +20,7 @@ export function isSuccess({ status }: HttpResponse): boolean {
   return status >= 200 && status < 300;
 }
 
-/** The result rule. `expected` stands in for a missing Content-Type, and `clean` sees a text before it is parsed. */
+/** Turns a body into a call's result. `expected` replaces a missing Content-Type. `clean` edits text before parsing. */
 export function decodeBody(response: HttpResponse, expected = "", clean = (text: string) => text): DecodedBody {
   const { bytes, headers } = response;
   if (bytes.length === 0) return { value: undefined };
@@ -40,7 +40,7 @@ export function decodeBody(response: HttpResponse, expected = "", clean = (text:
   }
 }
 
-/** The status and the server's words, on one short line. */
+/** Gives the status and the server's message on one short line. */
 export function failureWords({ status, headers }: HttpResponse, { text = "" }: DecodedBody): string {
   const head = text.slice(0, 20 * SHOWN_CHARACTERS);
   const title = /html/i.test(headers["content-type"] ?? "") ? /<title>([^<]+)/i.exec(head)?.[1] : undefined;
@@ -52,12 +52,12 @@ function decodeText(bytes: Uint8Array, type: string): string {
   try {
     return new TextDecoder(/;\s*charset="?([\w:.-]+)/i.exec(type)?.[1]).decode(bytes);
   } catch {
-    // A label that no standard knows, such as utf8mb4.
+    // The charset is not a standard one, such as utf8mb4.
     return new TextDecoder().decode(bytes);
   }
 }
 
-/** RFC 6266. Only the last part of a path is kept, since scripts write files under this name. */
+/** Reads Content-Disposition (RFC 6266). Folders are dropped, because scripts write files under this name. */
 function fileName(disposition: string): string | undefined {
   const extended = /\bfilename\*=utf-8'[^']*'([^;\s]+)/i.exec(disposition)?.[1];
   const [, quoted, bare] = /\bfilename=(?:"([^"]*)"|([^;\s]+))/i.exec(disposition) ?? [];

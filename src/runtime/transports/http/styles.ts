@@ -1,7 +1,6 @@
-// OpenAPI's "Style Values", which follow RFC 6570: null, an empty list and an empty object count as absent.
+// Writes values in OpenAPI's parameter styles. As in RFC 6570, null, an empty list and an empty object are absent.
 import { bodyKind, type Serialisation } from "../../../model/http.js";
-import { jsonText } from "./json-text.js";
-import type { Pair } from "./message.js";
+import { badArgument, type Pair } from "./message.js";
 
 export type Encode = (text: string) => string;
 
@@ -14,7 +13,7 @@ export const percentEncode: Encode = (text) =>
     (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
   );
 
-/** With `allowReserved`, reserved characters and escapes pass, but for those that would end the value. */
+/** With `allowReserved`, reserved characters and escapes are kept, except those that would end the value. */
 const encodeInQuery: Encode = (text) => text.replace(/%(?![\da-f]{2})|[^\w.~:/?@!$'()*+,;=[\]%-]+/gi, percentEncode);
 const encodeInPath: Encode = (text) => text.replace(/%(?![\da-f]{2})|[^\w.~:@!$&'()*+,;=%-]+/gi, percentEncode);
 
@@ -28,7 +27,20 @@ export function isStructured(value: unknown): value is object {
   return typeof value === "object" && value !== null && !(value instanceof Date);
 }
 
-/** No style says how to write what is nested, so that is JSON. */
+/** Like `JSON.stringify`, but a bigint keeps all its digits, and a file is an error instead of `{}`. */
+export function jsonText(value: unknown): string {
+  let mark: string | undefined;
+  const text = JSON.stringify(value, (key, item: unknown) => {
+    if (item instanceof Blob) {
+      const reason = `${key ? `The field ${JSON.stringify(key)}` : "The value"} is a file, which JSON cannot hold.`;
+      throw badArgument(reason, "Pass its content as a string, encoded as the API asks.");
+    }
+    return typeof item === "bigint" ? `${(mark ??= crypto.randomUUID())}${item}` : item;
+  });
+  return mark === undefined ? text : text.replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1");
+}
+
+/** A nested value is written as JSON, because no style says how to write it. */
 export function textOf(value: unknown): string {
   if (value instanceof Date) return value.toISOString();
   return isStructured(value) ? jsonText(value) : String(value);
@@ -39,7 +51,7 @@ export function mediaText(value: unknown, mediaType: string): string | undefined
   return isPresent(value) ? textOf(value) : undefined;
 }
 
-/** A value as encoded texts: an object gives `entries` too, and its `items` are then keys and values in turn. */
+/** Splits a value into encoded texts. For an object, `items` alternates keys and values, and `entries` pairs them. */
 function partsOf(value: unknown, { mediaType }: Serialisation, encode: Encode): { items: string[]; entries?: Pair[] } {
   if (mediaType !== undefined) return partsOf(mediaText(value, mediaType), {}, encode);
   if (Array.isArray(value) || !isStructured(value)) {
@@ -56,7 +68,7 @@ export function joinPair([name, value]: Pair): string {
   return `${name}=${value}`;
 }
 
-/** The styles simple, label and matrix. */
+/** Writes a path parameter in the style simple, label or matrix. */
 export function pathText(name: string, value: unknown, how: Serialisation): string | undefined {
   const { items, entries } = partsOf(value, how, how.allowReserved ? encodeInPath : percentEncode);
   if (items.length === 0) return undefined;
@@ -71,14 +83,14 @@ export function pathText(name: string, value: unknown, how: Serialisation): stri
     : pieces.join(delimiter(how, percentEncode));
 }
 
-/** The style simple, with no percent-encoding. */
+/** Writes a header in the style simple, with no percent-encoding. */
 export function headerText(value: unknown, how: Serialisation): string | undefined {
   const { items, entries } = partsOf(value, how, verbatim);
   if (items.length === 0) return undefined;
   return (how.explode && entries ? entries.map(joinPair) : items).join(delimiter(how, verbatim));
 }
 
-/** The styles of queries, forms and cookies. `encode` is for where percent-encoding has no place. */
+/** Writes a value for a query, a form or a cookie. `encode` replaces percent-encoding, as multipart bodies need. */
 export function namedPairs(name: string, value: unknown, how: Serialisation, encode?: Encode): Pair[] {
   const { style = "form", explode = style === "form" || style === "cookie" } = how;
   const encodeName = encode ?? (style === "cookie" ? verbatim : percentEncode);
@@ -89,7 +101,7 @@ export function namedPairs(name: string, value: unknown, how: Serialisation, enc
   const { items, entries } = partsOf(value, how, encodeValue);
   if (items.length === 0) return [];
   if (!explode) return [[encodeName(name), items.join(delimiter(how, encodeName))]];
-  // A key is data too, and a reserved = in it would shift the value.
+  // Even with `allowReserved`, an = in a key is encoded, or the server would read the rest of the key as the value.
   return (
     entries?.map(([key, item]) => [key.replaceAll("=", "%3D"), item]) ?? items.map((item) => [encodeName(name), item])
   );

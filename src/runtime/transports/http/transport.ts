@@ -11,22 +11,22 @@ import type { CallOptions, CallRequest } from "../../call-options.js";
 import { bindingOf, type Transport, type TransportContext } from "../transport.js";
 import { ToolError } from "../../tool-error.js";
 import { AccessTokens } from "./access-tokens.js";
-import { addressFrom, baseAddress, type BaseAddress } from "./base-address.js";
-import { addCredential, chooseCredentials, valueOf, type Need } from "./credentials.js";
+import { addressFrom, baseAddress, type BaseAddress } from "./url.js";
+import { addCredential, chooseCredentials, valueOf, type Credential } from "./credentials.js";
 import type { HttpRequest, HttpResponse } from "./message.js";
 import { buildRequest } from "./request.js";
-import { decodeBody, failureWords, isSuccess, type DecodedBody } from "./response.js";
+import { decodeBody, failureWords, isSuccess } from "./response.js";
 import { send, type SendOptions } from "./send.js";
 
-/** One call, ready to be sent. */
+/** One call that is ready to be sent. */
 interface Prepared {
-  /** Without the credentials of `needs`. */
+  /** The request before `credentials` are added to it. */
   request: HttpRequest;
-  needs: Need[];
+  credentials: Credential[];
   advice: string;
   base: BaseAddress;
   surroundings: Surroundings;
-  /** Grows as credentials are added. */
+  /** The texts to hide in messages. Each credential is added as it is used. */
   secrets: string[];
 }
 
@@ -42,7 +42,7 @@ export class HttpTransport implements Transport {
   readonly #tokens = new AccessTokens();
   readonly #warnedOf = new Set<string>();
 
-  /** `reportsFailure` tells a failure by its body, for a protocol that answers those with 200. */
+  /** `reportsFailure` recognises a failure by its body, because GraphQL sends failures with status 200. */
   constructor(connection: HttpConnection, context: TransportContext, reportsFailure?: (body: unknown) => boolean) {
     this.#reportsFailure = reportsFailure;
     this.#connection = connection;
@@ -77,7 +77,10 @@ export class HttpTransport implements Transport {
     if (!isSuccess(response)) throw this.#failure(tool, response, prepared, options);
     const decoded = decodeBody(response, binding.accept);
     if (this.#reportsFailure?.(decoded.value)) throw this.#failure(tool, response, prepared, options);
-    return this.#valueOf(tool, response, decoded, options);
+    const { status, headers } = response;
+    options.onResult?.({ content: [], status, headers, body: decoded.value });
+    if (decoded.isMalformed) this.#reportMalformed(tool, status, decoded.value, options);
+    return decoded.value;
   }
 
   /** Idle connections belong to Node's pool, and keep no process alive. */
@@ -88,18 +91,18 @@ export class HttpTransport implements Transport {
     const base = baseAddress(this.#context.server, this.#connection, binding.baseUrl, surroundings);
     const request = buildRequest(binding, input, base);
     request.queryKeys = [...new URL(base.url).searchParams].filter(([, value]) => base.secrets.includes(value));
-    const { chosen: needs, advice } = chooseCredentials(binding, this.#connection.auth, surroundings.env);
-    return { request, needs, advice, base, surroundings, secrets: [...base.secrets] };
+    const { chosen: credentials, advice } = chooseCredentials(binding, this.#connection.auth, surroundings.env);
+    return { request, credentials, advice, base, surroundings, secrets: [...base.secrets] };
   }
 
   async #send(call: Prepared, options: SendOptions, mayRenew = true): Promise<HttpResponse> {
     const request = { ...call.request, headers: { ...call.request.headers } };
     const fetched: string[] = [];
-    for (const need of call.needs) {
-      const given = valueOf(call.surroundings.env, need.scheme.variable);
-      const value = given ?? (await this.#tokenFor(need, call, options));
+    for (const credential of call.credentials) {
+      const given = valueOf(call.surroundings.env, credential.scheme.variable);
+      const value = given ?? (await this.#tokenFor(credential, call, options));
       if (given === undefined) fetched.push(value);
-      call.secrets.push(...addCredential(request, need.scheme, value));
+      call.secrets.push(...addCredential(request, credential.scheme, value));
     }
     const response = await send(request, options);
     if (response.status !== 401 || response.otherOrigin || fetched.length === 0 || !mayRenew) return response;
@@ -108,11 +111,8 @@ export class HttpTransport implements Transport {
     return this.#send(call, options, false);
   }
 
-  #tokenFor(
-    { scheme, scopes }: Need,
-    { base, surroundings, secrets }: Prepared,
-    options: SendOptions,
-  ): Promise<string> {
+  #tokenFor({ scheme, scopes }: Credential, call: Prepared, options: SendOptions): Promise<string> {
+    const { base, surroundings, secrets } = call;
     const { variable } = scheme;
     const tokenUrl = addressFrom(base, "tokenUrl" in scheme ? scheme.tokenUrl : "", surroundings).url;
     const clientId = valueOf(surroundings.env, `${variable}_CLIENT_ID`) ?? "";
@@ -123,26 +123,17 @@ export class HttpTransport implements Transport {
     return unlessAborted(this.#tokens.get(grant, { connectTimeoutMs, maxBytes }), signal);
   }
 
-  #valueOf(
-    tool: string,
-    response: HttpResponse,
-    { value: body, isMalformed }: DecodedBody,
-    options: CallOptions,
-  ): unknown {
+  #reportMalformed(tool: string, status: number, body: unknown, options: CallOptions): void {
     const { server, warn } = this.#context;
-    const { status, headers } = response;
-    options.onResult?.({ content: [], status, headers, body });
-    if (!isMalformed) return body;
     const words = "The response is labelled as JSON and is not valid JSON.";
     if (options.strict) throw new ToolError(words, { server, tool, status, body });
     if (!this.#warnedOf.has(tool)) warn(`${server}/${tool}: ${words} It is returned as text.`);
     this.#warnedOf.add(tool);
-    return body;
   }
 
   #failure(tool: string, response: HttpResponse, { secrets, advice }: Prepared, options: CallOptions): ToolError {
     const { status, headers, otherOrigin } = response;
-    // Servers quote the key that they refuse, and an uncaught error is printed with its body.
+    // Secrets are hidden in the body, because servers quote a key that they refuse and uncaught errors are printed.
     const hide = redactor(secrets);
     const decoded = decodeBody(response, "application/json", hide);
     const body = decoded.value;
