@@ -1,4 +1,4 @@
-/** What tools cost a model to read. Plain JSON. */
+/** The token-cost report: how many tokens a model must read to use the tools. It is plain JSON. */
 export interface Analysis {
   /** The encoding that every token was counted with. */
   tokenizer: string;
@@ -10,7 +10,7 @@ export interface Analysis {
 
 export interface Costs {
   full: ListCost;
-  /** Absent where no tool is left out. */
+  /** This is absent if every tool is selected. */
   selection?: ListCost;
   catalog: CatalogCost;
 }
@@ -19,15 +19,15 @@ export interface ServerCosts extends Costs {
   name: string;
 }
 
-/** Of tool definitions as an MCP host is sent them, each as compact JSON. */
+/** The cost of tool definitions as an MCP host receives them, each as compact JSON. */
 export interface DefinitionCost {
-  /** Of the input and output schemas, in UTF-8. */
+  /** The size of the input and output schemas in UTF-8. */
   schemaBytes: number;
-  /** How many of an API's named schemas are reached, each counted once. */
+  /** How many of an API's named schemas the tools use, each counted once. */
   sharedDefinitions: number;
-  /** Of the whole definitions. */
+  /** The tokens of the whole definitions. */
   tokens: number;
-  /** Of name, description and input schema, which is what hosts usually give the model. */
+  /** The tokens of the name, description and input schema, which is what hosts usually give the model. */
   modelTokens: number;
 }
 
@@ -35,11 +35,11 @@ export interface ListCost extends DefinitionCost {
   tools: number;
 }
 
-/** Of the paths through the tree: the catalog pages that lead to a tool, its file and the types that it imports. */
+/** The cost of a tool's catalog path: the catalog pages that lead to it, its file and the types that it imports. */
 export interface CatalogCost {
   medianTokens: number;
   maxTokens: number;
-  /** The paths to all selected tools, with each file read once. */
+  /** The tokens of the paths to all selected tools, with each file counted once. */
   selectionTokens?: number;
 }
 
@@ -50,6 +50,6 @@ export interface ToolCost extends DefinitionCost {
   function: string;
   description?: string;
   selected: boolean;
-  /** Of the path to this tool alone. */
+  /** The tokens of the catalog path to this tool alone. */
   catalogTokens: number;
 }

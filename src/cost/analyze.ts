@@ -8,7 +8,7 @@ import { reachedDefinitions } from "../schema/prune.js";
 import { catalogPaths } from "./catalog-paths.js";
 import { tokenCounter, TOKENIZER, type CountTokens } from "./token-counter.js";
 
-/** A tool's cost, with the names behind the figures that must not be counted twice. */
+/** A tool's cost, with the definitions and files that it uses, so that totals can count shared ones once. */
 interface Measured {
   cost: ToolCost;
   definitions: string[];
@@ -17,13 +17,13 @@ interface Measured {
 
 type CountFiles = (paths: readonly string[]) => number;
 
-/** What `all` costs as a list, against `selected` as a list, and against reading the tree that `all` would give. */
+/** Compares three costs: listing `all` tools, listing only the `selected` ones, and reading the tree of `all`. */
 export async function analyzeServers(
   all: readonly Server[],
   selected: readonly Server[],
   options: OutputOptions,
 ): Promise<Analysis> {
-  // The tree is only measured. What it degrades is for generation to report.
+  // The tree is only measured here, so its warnings are ignored. Generating it reports them.
   const tree = await emitTree(
     { servers: [...all], sources: [], options: { ...options, catalog: ["markdown"] } },
     () => {},
@@ -82,7 +82,7 @@ function definitionCost(tool: Tool, server: Server, count: CountTokens): Omit<De
 
 function costsOf(tools: readonly Measured[], hasSelection: boolean, countFiles: CountFiles): Costs {
   const paths = tools.map(({ cost }) => cost.catalogTokens).sort((a, b) => a - b);
-  // Of two middle values the higher, so that the figure is the cost of a real path.
+  // For an even count, the median is the higher middle value, so that it is the cost of a real path.
   const catalog = { medianTokens: paths[paths.length >> 1] ?? 0, maxTokens: paths.at(-1) ?? 0 };
   if (!hasSelection) return { full: listCost(tools), catalog };
   const selected = tools.filter(({ cost }) => cost.selected);

@@ -11,8 +11,8 @@ const TYPE_IMPORT = /^import type \{ \S+ \} from "(\.[^"]*?)(?:\.[jt]s)?";$/gm;
 export type PathTo = (server: string, tool: Tool) => string[];
 
 /**
- * The files that an agent reads to call a tool. It follows the links and imports of the emitted text, as the agent
- * does, so the figures hold for whatever the tree's layout is.
+ * Finds the files that an agent reads to call a tool. It follows the links and imports in the emitted text, as an agent
+ * would, so the figures stay right if the layout of the tree changes.
  */
 export function catalogPaths(files: Files): PathTo {
   const pagesTo = pagesByToolFile(files);
@@ -20,10 +20,8 @@ export function catalogPaths(files: Files): PathTo {
   for (const [path, text] of files) {
     if (!path.endsWith(".ts")) continue;
     const modules = targets(path, text, TYPE_IMPORT).map((module) => `${module}.ts`);
-    imports.set(
-      path,
-      modules.filter((module) => files.has(module)),
-    );
+    const emitted = modules.filter((module) => files.has(module));
+    imports.set(path, emitted);
   }
   return (server, tool) => {
     const own = toolFile(server, tool);
@@ -34,7 +32,7 @@ export function catalogPaths(files: Files): PathTo {
 }
 
 function pagesByToolFile(files: Files): Map<string, string[]> {
-  // A server's instructions stand in code blocks, and may look like links or tool lines.
+  // Code blocks are removed because they quote a server's instructions, which may look like links or tool lines.
   const prose = (page: string): string => (files.get(page) ?? "").replace(CODE_BLOCK, "");
   const withInstructions = (page: string): string[] => {
     const pages = new Set([page]);

@@ -4,13 +4,13 @@ export const TOKENIZER = "o200k_base";
 
 export type CountTokens = (text: string) => number;
 
-/** Text such as `<|endoftext|>` is only text. */
+/** Special tokens such as `<|endoftext|>` are counted as ordinary text, where by default they would throw. */
 const AS_TEXT = { disallowedSpecial: new Set<string>() };
-const SEAM = '"description"';
+const CUT_AT = '"description"';
 
 /**
- * Counts exactly, and counts repeated JSON once: an API's list holds the same schemas hundreds of times.
- * No token of this encoding spans a letter and the quote after it, so a text cut there is the sum of its parts.
+ * Counts tokens exactly, but caches pieces of text, since an API's tool list repeats schemas hundreds of times. No
+ * token of this encoding spans a letter and the quote after it, so cutting there does not change the count.
  */
 export function tokenCounter(): CountTokens {
   const known = new Map<string, number>();
@@ -18,7 +18,7 @@ export function tokenCounter(): CountTokens {
     let count = known.get(part);
     if (count === undefined) {
       count = countTokens(part, AS_TEXT);
-      // A slice as the key would keep the whole text in memory.
+      // The key is copied, because a sliced string would keep the whole text in memory.
       known.set(structuredClone(part), count);
     }
     return count;
@@ -26,8 +26,8 @@ export function tokenCounter(): CountTokens {
   return (text) => {
     let total = 0;
     let start = 0;
-    for (let seam = text.indexOf(SEAM); seam >= 0; seam = text.indexOf(SEAM, start)) {
-      const end = seam + SEAM.length - 1;
+    for (let found = text.indexOf(CUT_AT); found >= 0; found = text.indexOf(CUT_AT, start)) {
+      const end = found + CUT_AT.length - 1;
       total += countPart(text.slice(start, end));
       start = end;
     }

@@ -2,7 +2,7 @@ import { SEVERITIES, type Change, type Severity } from "../model/change.js";
 import { counted, oneLine, shorten } from "../model/text.js";
 import { inlineCode, inlineText } from "../emit/catalog/markdown.js";
 
-/** How each kind of text is written. */
+/** The formatting that differs between the plain-text and the Markdown report. */
 interface Style {
   heading(text: string): string;
   item: string;
@@ -28,7 +28,7 @@ const TEXT_BEFORE = 30;
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MARKDOWN_PER_SECTION = 20_000;
 
-/** `mostLines` bounds each section's entries. */
+/** Prints the changes for a terminal, with at most `mostLines` entries in each section. */
 export function changesText(changes: readonly Change[], mostLines = Infinity): string {
   return report(changes, TEXT, (entries) => entries.slice(0, mostLines));
 }
@@ -44,7 +44,7 @@ function report(changes: readonly Change[], style: Style, cut: (entries: string[
   if (changes.length === 0) return "No tool changed.";
   const sections = SEVERITIES.map((severity) => {
     const groups = alikeTogether(changes.filter((change) => change.severity === severity));
-    // What the code uses is read first.
+    // Changes to tools that the user's code calls are listed first.
     const isUsed = (group: Change[]): number => Number(group.some(({ usedAt }) => usedAt?.length));
     return { severity, entries: groups.sort((a, b) => isUsed(b) - isUsed(a)).map((group) => entryOf(group, style)) };
   });
@@ -66,7 +66,7 @@ function usageVerdict(changes: readonly Change[]): string {
     : " No breaking change touches a tool in use.";
 }
 
-/** One change of a shared definition, or the same change in many tools, is one entry. */
+/** Groups a change to a shared definition, or the same change in many tools, so that it is reported once. */
 function alikeTogether(changes: readonly Change[]): Change[][] {
   const groups = new Map<string, Change[]>();
   changes.forEach((change, i) => {
@@ -97,7 +97,7 @@ function entryOf(group: Change[], { item, detail, code, prose }: Style): string 
   return lines.join("\n");
 }
 
-/** Each text from just before the first difference, since a sentence added at the end is what a reviewer must see. */
+/** Starts both texts just before their first difference, so that shortening cannot hide a change near the end. */
 function differingParts(before: string, after: string): string[] {
   let same = 0;
   while (same < before.length && before[same] === after[same]) same++;

@@ -3,7 +3,7 @@ import type { Server } from "../model/server.js";
 import { formatCode } from "./code/format.js";
 import { fileHeader } from "./code/module.js";
 
-/** client.ts holds the connections itself, so that a bundle needs no file beside it to reach an MCP server. */
+/** The connections are written into client.ts, so that a bundled script needs no other file to reach an MCP server. */
 export async function clientFile(servers: readonly Server[], options: OutputOptions): Promise<string> {
   const connections = Object.fromEntries(servers.map(({ name, connection }) => [name, connection]));
   const code = `import { createClient } from "mcp-project/runtime";

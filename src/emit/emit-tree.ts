@@ -1,20 +1,20 @@
 import type { Warn } from "../model/errors.js";
 import { compareText } from "../model/json.js";
 import { formatLock, LOCK_FILE, type Lock } from "../model/lock.js";
-import type { Files } from "../model/output.js";
-import { isCallable } from "../model/server.js";
+import { GENERATED_MARK, type CatalogDetail, type Files } from "../model/output.js";
+import { isCallable, type Server } from "../model/server.js";
 import type { Shapes } from "../model/shapes.js";
+import { toolEntry } from "../model/tool-entry.js";
 import { withShapes } from "../schema/learn/apply.js";
-import { catalogJson } from "./catalog/catalog-json.js";
 import { rootPages } from "./catalog/root-page.js";
 import { serverPages } from "./catalog/server-pages.js";
 import { clientFile } from "./client-file.js";
 import { emitServerCode } from "./code/server-code.js";
 
-/** Every file of the tree, the lock file included. The same model and options give the same bytes. */
+/** Emits every file of the tree, including the lock file. The same input always gives the same bytes. */
 export async function emitTree(model: Omit<Lock, "files">, warn: Warn, shapes: Shapes = new Map()): Promise<Files> {
   const { options } = model;
-  // The lock file holds only what the sources say.
+  // Learned shapes are applied to a copy, because the lock file records only what the sources declare.
   const servers = withShapes(model.servers, shapes);
   const parts: Files[] = [];
   for (const server of servers.filter(isCallable)) parts.push(await emitServerCode(server, options, warn));
@@ -27,4 +27,14 @@ export async function emitTree(model: Omit<Lock, "files">, warn: Warn, shapes: S
   if (!options.clientImport) files.set("client.ts", await clientFile(servers.filter(isCallable), options));
   files.set(LOCK_FILE, formatLock({ ...model, files: [...files.keys()].sort(compareText) }));
   return new Map([...files].sort(([a], [b]) => compareText(a, b)));
+}
+
+export function catalogJson(servers: readonly Server[], detail: CatalogDetail): string {
+  const entries = servers.map(({ name, title, instructions, variables, tools, definitions }) => ({
+    name,
+    ...(detail !== "names" && { title, instructions, variables }),
+    tools: tools.map((tool) => toolEntry(name, tool, detail)),
+    ...(detail === "full" && { definitions }),
+  }));
+  return `${JSON.stringify({ "//": GENERATED_MARK, servers: entries }, undefined, 2)}\n`;
 }

@@ -7,28 +7,23 @@ import { importPath } from "./code/module.js";
 
 export const SKILL_FILE = "SKILL.md";
 
-/** The Agent Skills format allows 1,024 characters in all. */
+/** The Agent Skills format limits a description to 1,024 characters, and this leaves room for the fixed text. */
 const MOST_ABOUT_SERVERS = 800;
 
 export interface SkillPlace {
   name: string;
-  /** The tree, with forward slashes, from the skill's folder and from the project's. */
+  /** The path to the tree from the skill's folder and from the project's folder, with forward slashes. */
   fromSkill: string;
   fromProject: string;
 }
 
-/** A skill's name: lower-case letters and digits, joined by single hyphens. */
+/** The Agent Skills format requires a name of lower-case letters and digits, joined by single hyphens. */
 export function skillName(folder: string): string {
-  return (
-    folder
-      .toLowerCase()
-      .slice(0, 64)
-      .match(/[a-z\d]+/g)
-      ?.join("-") ?? "tools"
-  );
+  const name = folder.toLowerCase().slice(0, 64);
+  return name.match(/[a-z\d]+/g)?.join("-") ?? "tools";
 }
 
-/** Tells a coding agent when the tree is of use, and the three steps from catalog to result. */
+/** Emits SKILL.md, which tells a coding agent when to use the tree and how to find and call a tool. */
 export function skillFile(
   servers: readonly Server[],
   options: OutputOptions,

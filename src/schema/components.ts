@@ -1,10 +1,10 @@
 /**
- * The strongly connected components of a graph, each after those that it leads to (Tarjan).
- * It keeps a stack of its own, as a chain of references can be longer than the call stack.
+ * Finds the strongly connected components of a graph with Tarjan's algorithm, each listed after those it leads to. It
+ * uses an explicit stack, because a long chain of references would overflow the call stack.
  */
 export function components<T>(nodes: Iterable<T>, edgesOf: (node: T) => T[]): T[][] {
   const found: T[][] = [];
-  /** A node's place among the pending ones, or Infinity once it is in a component. */
+  /** The index of each node in `pending`, or Infinity once it belongs to a component. */
   const places = new Map<T, number>();
   const pending: T[] = [];
   const path: { edges: Iterator<T>; place: number; lowest: number }[] = [];

@@ -2,7 +2,7 @@ import { isJsonObject, type JsonObject } from "../model/json.js";
 import type { Server, Tool } from "../model/server.js";
 import { standingAlone } from "./prune.js";
 
-/** The tool as an entry of MCP's `tools/list`. Each schema carries the shared definitions that it reaches. */
+/** Converts a tool to an entry of MCP's `tools/list`. Each schema includes the shared definitions that it uses. */
 export function toolDefinition(tool: Tool, server: Server): JsonObject {
   const { name, title, description, input, output, binding, hints = {} } = standingAlone(tool, server);
   const annotations = Object.entries(hints).map(([hint, value]): [string, boolean] => [`${hint}Hint`, value]);
@@ -10,9 +10,9 @@ export function toolDefinition(tool: Tool, server: Server): JsonObject {
     name,
     ...(title !== undefined && { title }),
     ...(description !== undefined && { description }),
-    // MCP has no place for a boolean schema.
+    // MCP requires the input schema to be an object, so `true` and `false` are replaced.
     inputSchema: isJsonObject(input) ? input : { type: "object" },
-    // A host would hold a result to the schema, which only the source can promise.
+    // Hosts validate results against this schema, so a learned one, which may be incomplete, is left out.
     ...(isJsonObject(output) && !tool.outputFrom && { outputSchema: output }),
     ...(annotations.length > 0 && { annotations: Object.fromEntries(annotations) }),
     ...(binding.kind === "mcp" && binding.extra),

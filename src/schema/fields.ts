@@ -2,15 +2,15 @@ import { isJsonObject, type Json, type JsonObject, type JsonSchema } from "../mo
 import { sharedName, type Server } from "../model/server.js";
 import { indexReferences, type References } from "./references.js";
 
-/** A property somewhere in a schema, as far as a search needs to know it. */
+/** A property at any depth of a schema, reduced to what search needs. */
 export interface Field {
   key: string;
-  /** 0 for a property of the root. Arrays do not count. */
+  /** A property of the root has depth 0. Arrays add no depth. */
   depth: number;
-  /** In its own object. */
+  /** Whether its direct parent requires it, even if that parent is optional. */
   required: boolean;
   description: string;
-  /** The strings that it, or its items, may be. */
+  /** The string values that `enum` lists for it or for its items. */
   choices: string[];
   /** The names of the shared definitions that it, or its items, refer to. */
   types: string[];
@@ -18,7 +18,7 @@ export interface Field {
 
 const MOST_PARTS = 40;
 
-/** The first `limit` properties down to `depth`, outermost first, and the names of the definitions at the root. */
+/** Lists up to `limit` properties down to `depth`, breadth first, and the definitions that the root refers to. */
 export function fieldsOf(
   root: JsonSchema | undefined,
   { definitions = {} }: Pick<Server, "definitions">,

@@ -13,7 +13,10 @@ const FILE: JsonObject = {
 const COMPACT_DESCRIPTION = 60;
 const DESCRIBED_DEPTH = 3;
 
-/** An input schema that every host takes: a plain object at the root, and files as JSON. It may allow more than the original. */
+/**
+ * Rewrites an input schema so that every host accepts it, with a plain object at the root and files as JSON.
+ * The result may allow more values than the original.
+ */
 export function plainInput(schema: JsonObject): JsonObject & { properties?: JsonObject } {
   const withFiles = mapSchemas(schema, (part) =>
     markOf(part) ? { ...FILE, ...(part.description && { description: part.description }) } : part,
@@ -30,6 +33,7 @@ export function plainInput(schema: JsonObject): JsonObject & { properties?: Json
   };
 }
 
+/** Merges the alternatives of a root schema into one object, which requires only the keys that all of them require. */
 function flattened(schema: JsonObject): JsonObject {
   const expander = new Expander();
   expander.enter(schema);
@@ -39,20 +43,16 @@ function flattened(schema: JsonObject): JsonObject {
     for (const [key, part] of Object.entries(own))
       choices.set(key, (choices.get(key) ?? new Map()).set(JSON.stringify(part), part));
   const [first = [], ...others] = variants.map((variant) => allOf(variant, "required").flat());
+  const anyOf = (parts: Json[]): Json => (parts.length > 1 ? { anyOf: parts } : (parts[0] ?? {}));
   const kept = Object.entries(schema).filter(([keyword]) => !COMBINATORS.includes(keyword));
   return {
     ...Object.fromEntries(kept),
-    properties: Object.fromEntries(
-      [...choices].map(([key, parts]) => [
-        key,
-        parts.size > 1 ? { anyOf: [...parts.values()] } : ([...parts.values()][0] ?? {}),
-      ]),
-    ),
+    properties: Object.fromEntries([...choices].map(([key, parts]) => [key, anyOf([...parts.values()])])),
     required: [...new Set(first)].filter((key) => others.every((list) => list.includes(key))),
   };
 }
 
-/** Every argument and rule stays. Examples and titles go, and descriptions are cut, or dropped deep inside. */
+/** Saves tokens by dropping examples, titles and deep descriptions and shortening the others. All rules are kept. */
 export function compactSchema(schema: JsonObject): JsonObject {
   const isNote = (keyword: string): boolean =>
     /^(examples?|title|description|\$schema|\$comment|externalDocs|x-(?!mcp-header).*)$/.test(keyword);
@@ -63,7 +63,7 @@ export function compactSchema(schema: JsonObject): JsonObject {
   }) as JsonObject;
 }
 
-/** A key of the input that the schema does not list. As in the generated types, listed properties close an object. */
+/** Finds an input key that the schema does not list. As in the generated types, listed properties close an object. */
 export function unlistedKey(schema: JsonSchema, input: JsonObject): string | undefined {
   const expander = new Expander();
   expander.enter(schema);

@@ -4,7 +4,7 @@ const JSON_TYPES = ["string", "number", "boolean", "object", "array", "null"] as
 
 export type JsonType = (typeof JSON_TYPES)[number];
 
-/** The keywords that decide a type, each known to hold what it should. */
+/** The keywords that determine a type. `keywordsOf` has checked that each has a valid value. */
 export interface Keywords {
   $ref?: string;
   type?: string | string[];
@@ -55,7 +55,7 @@ const TESTS = new Map<string, Test>(
   } satisfies Record<keyof Keywords, Test>),
 );
 
-export function keywordsOf(schema: JsonObject, complain: (fault: string) => void): Keywords {
+export function keywordsOf(schema: JsonObject, report: (problem: string) => void): Keywords {
   const keywords: JsonObject = {};
   for (const keyword in schema) {
     const [test, value] = [TESTS.get(keyword), schema[keyword]];
@@ -63,7 +63,7 @@ export function keywordsOf(schema: JsonObject, complain: (fault: string) => void
     if (test(value)) keywords[keyword] = value;
     // Go and PHP servers write an empty collection as null or as [].
     else if (value !== null && !(Array.isArray(value) && value.length === 0)) {
-      complain(`has a "${keyword}" that JSON Schema does not allow, which is ignored`);
+      report(`has a "${keyword}" that JSON Schema does not allow, which is ignored`);
     }
   }
   return keywords;

@@ -1,12 +1,15 @@
 import { isJsonObject, type Json, type JsonObject, type JsonSchema } from "../model/json.js";
 
-const SCHEMA_MAPS = new Set(["$defs", "definitions", "dependentSchemas", "patternProperties", "properties"]);
+export const SCHEMA_MAPS = new Set(["$defs", "definitions", "dependentSchemas", "patternProperties", "properties"]);
 const SUBSCHEMAS = new Set(
   `additionalItems additionalProperties allOf anyOf contains else if items not oneOf prefixItems propertyNames then
   unevaluatedItems unevaluatedProperties`.split(/\s+/),
 );
 
-/** A copy in which `change` has seen every schema object, innermost first, and under how many names it stands. Data, such as a default, is left alone. */
+/**
+ * Copies a schema with `change` applied to each schema object, innermost first. Data such as defaults is untouched.
+ * `depth` counts the property and definition names on the way to the object.
+ */
 export function mapSchemas(schema: JsonSchema, change: (schema: JsonObject, depth: number) => JsonObject): JsonSchema {
   const visit = (value: Json, depth: number): Json => {
     if (Array.isArray(value)) return value.map((item) => visit(item, depth));

@@ -15,33 +15,25 @@ export type View = "request" | "response";
 
 export interface Conversion {
   view: View;
-  /** What a `$ref` points at, if anything. */
+  /** Returns the raw schema that a `$ref` points at, if there is one. */
   resolve(ref: string): Json | undefined;
-  /** The schema that stands for a reference in the result. */
+  /** Returns the schema to put in place of a `$ref` in the converted result. */
   refer(ref: string): JsonSchema;
 }
 
 const PLAIN_KEYWORDS = `const contentEncoding contentMediaType default dependentRequired deprecated description enum
   exclusiveMaximum exclusiveMinimum format maxItems maxLength maxProperties maximum minItems minLength minProperties minimum
   multipleOf pattern title type uniqueItems`.split(/\s+/);
+const SCHEMA_KEYWORDS = `additionalProperties contains else if items not propertyNames then
+  unevaluatedProperties`.split(/\s+/);
 const KINDS = new Map<string, "plain" | "schema" | "list" | "map">([
   ...PLAIN_KEYWORDS.map((keyword) => [keyword, "plain"] as const),
-  ...[
-    "additionalProperties",
-    "contains",
-    "else",
-    "if",
-    "items",
-    "not",
-    "propertyNames",
-    "then",
-    "unevaluatedProperties",
-  ].map((keyword) => [keyword, "schema"] as const),
+  ...SCHEMA_KEYWORDS.map((keyword) => [keyword, "schema"] as const),
   ...["allOf", "anyOf", "oneOf", "prefixItems"].map((keyword) => [keyword, "list"] as const),
   ...["patternProperties", "dependentSchemas"].map((keyword) => [keyword, "map"] as const),
 ]);
 
-/** One view of an OpenAPI schema as JSON Schema 2020-12, with only the keywords that we use, in sorted order. */
+/** Converts an OpenAPI schema to JSON Schema 2020-12 for one view. It keeps only the keywords we use, sorted. */
 export function convertSchema(schema: Json | undefined, conversion: Conversion): JsonSchema {
   if (!isJsonObject(schema)) return schema === false ? false : {};
   const convert = (part: Json): JsonSchema => convertSchema(part, conversion);
@@ -56,7 +48,7 @@ export function convertSchema(schema: Json | undefined, conversion: Conversion):
   }
   addProperties(result, schema, conversion);
   tagVariants(result, schema, conversion);
-  settleBounds(result);
+  convertExclusiveBounds(result);
   const reference = typeof schema.$ref === "string" ? conversion.refer(schema.$ref) : undefined;
   const whole = reference === undefined ? result : beside(reference, result);
   return ordered(schema.nullable === true || schema["x-nullable"] === true ? orNull(whole) : whole);
@@ -66,7 +58,7 @@ export function plainText(text: string): string {
   return text.replace(/\r\n?/g, "\n").trim();
 }
 
-/** A reference with keywords of its own. The reference's node is kept, since its name is filled in later. */
+/** Adds keywords to a schema. A `$ref` object is wrapped and not copied, because its name is filled in later. */
 export function beside(schema: JsonSchema, keywords: JsonObject): JsonObject {
   if (!isJsonObject(schema)) return schema ? keywords : { not: {} };
   if (Object.keys(keywords).length === 0) return schema;
@@ -102,7 +94,7 @@ function addProperties(result: JsonObject, schema: JsonObject, conversion: Conve
   if (required.length > 0) result.required = required;
 }
 
-/** A schema and all that it includes through `$ref` and `allOf`. */
+/** Lists a schema and every schema that it includes through `$ref` and `allOf`. */
 export function includedSchemas(schema: Json | undefined, { resolve }: Pick<Conversion, "resolve">): JsonObject[] {
   if (!isJsonObject(schema)) return [];
   if (schema.$ref === undefined && schema.allOf === undefined) return [schema];
@@ -144,8 +136,8 @@ function tagVariants(result: JsonObject, schema: JsonObject, conversion: Convers
   });
 }
 
-/** In 3.0 `exclusiveMinimum` is a switch on `minimum`. */
-function settleBounds(schema: JsonObject): void {
+/** In OpenAPI 3.0, `exclusiveMinimum` is a boolean that modifies `minimum`. In JSON Schema it is the bound itself. */
+function convertExclusiveBounds(schema: JsonObject): void {
   for (const [exclusive, inclusive] of [
     ["exclusiveMinimum", "minimum"],
     ["exclusiveMaximum", "maximum"],

@@ -1,4 +1,4 @@
-// How a key is written as a step of a JSON Pointer: RFC 6901, sections 3 and 4.
+// These functions escape and unescape a key as a step of a JSON Pointer (RFC 6901, sections 3 and 4).
 
 export function escapeKey(key: string): string {
   return key.replaceAll("~", "~0").replaceAll("/", "~1");

@@ -24,14 +24,14 @@ function referenceOf(value: Json): string | undefined {
   return isJsonObject(value) && typeof value.$ref === "string" ? sharedName(value.$ref) : undefined;
 }
 
-/** The server without the definitions that none of its tools reaches. */
+/** Returns the server without the definitions that none of its tools uses. */
 export function pruneDefinitions(server: Server): Server {
   if (!server.definitions) return server;
   const schemas = server.tools.flatMap(({ input, output }) => (output === undefined ? [input] : [input, output]));
   return { ...server, definitions: reachedDefinitions(schemas, server.definitions) };
 }
 
-/** Plain JSON Schema that stands alone: the shared definitions that it reaches become its own `$defs`. */
+/** Makes a schema usable without its server, by copying the shared definitions that it uses into its `$defs`. */
 export function selfContained(schema: JsonSchema, definitions: Definitions | undefined): JsonSchema {
   const reached = reachedDefinitions([schema], definitions ?? {});
   if (!isJsonObject(schema) || Object.keys(reached).length === 0) return schema;
@@ -39,7 +39,7 @@ export function selfContained(schema: JsonSchema, definitions: Definitions | und
   return localise({ ...schema, $defs: { ...own, ...reached } }) as JsonObject;
 }
 
-/** One copy of a definition serves every tool that reaches it, or a large API would take gigabytes. */
+/** Copies are cached and shared between tools, because a copy per tool would take gigabytes for a large API. */
 const localised = new WeakMap<object, Json>();
 
 function localise(value: Json): Json {
@@ -56,7 +56,7 @@ function localise(value: Json): Json {
   return copy;
 }
 
-/** The tool with both its schemas {@link selfContained}. */
+/** Returns the tool with {@link selfContained} applied to its input and output schemas. */
 export function standingAlone(tool: Tool, { definitions }: Server): Tool {
   const { input, output } = tool;
   return { ...tool, input: selfContained(input, definitions), output: output && selfContained(output, definitions) };

@@ -1,39 +1,33 @@
 import { isJsonObject, type Json, type JsonObject, type JsonSchema } from "../model/json.js";
 import { sharedName } from "../model/server.js";
+import { SCHEMA_MAPS } from "./map-schemas.js";
 import { unescapeKey } from "./pointer-keys.js";
 
 export interface Target {
   schema: JsonSchema;
-  /** The words to name it by. */
+  /** The words to build its type name from. */
   label: string;
 }
 
-/** Where the references of one schema document lead. Nothing outside the document is ever read. */
+/** Resolves the references within one schema document. Nothing outside the document is ever read. */
 export interface References {
-  /** What the `$ref` of this schema points at. */
+  /** Returns what the `$ref` of this schema points at. */
   resolve(schema: JsonObject, ref: string): Target | undefined;
-  /** The label of each subschema that something points at. */
+  /** The label of each subschema that some `$ref` points at. */
   targets: Map<JsonSchema, string>;
 }
 
 const DEFAULT_BASE = "schema://document/";
 const DATA_KEYWORDS = new Set(["const", "default", "enum", "example", "examples"]);
-const MAP_KEYWORDS = new Set([
-  "$defs",
-  "definitions",
-  "dependencies",
-  "dependentSchemas",
-  "patternProperties",
-  "properties",
-]);
-/** Names that a generator made up, such as `def0` or `__schema3`. */
+const MAP_KEYWORDS = new Set([...SCHEMA_MAPS, "dependencies"]);
+/** Matches meaningless names from schema generators, such as `def0` or `__schema3`. */
 const NUMBERED = /^_*(def|definition|schema|type)?_?\d+$/i;
 const OLD_DRAFT = /\/draft-0[3-7]\//;
 
 export function indexReferences(root: JsonSchema): References {
   const named = new Map<string, JsonSchema>([[DEFAULT_BASE, root]]);
   const bases = new Map<JsonObject, string>();
-  /** What each schema with a `$ref` is called where it stands. */
+  /** The property name under which each `$ref` appears. It labels a target whose own name is meaningless. */
   const roles = new Map<JsonObject, string>();
 
   const scan = (value: Json | undefined, outerBase: string, inOldDraft: boolean, role: string): void => {
@@ -97,7 +91,7 @@ function decode(fragment: string): string {
   }
 }
 
-/** RFC 6901. The label is the last name on the way: `/properties/rows/items` is "rows item". */
+/** Follows a JSON Pointer (RFC 6901) and labels the target by its last name: `/properties/row/items` is "row item". */
 function follow(start: Json | undefined, pointer: string): Target | undefined {
   let value = start;
   let label = "";

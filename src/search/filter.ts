@@ -37,7 +37,7 @@ function selectorOf(selection: RecordedSelection): Matcher {
     (!selection.readOnly || tool.hints?.readOnly === true);
 }
 
-/** The servers with only their selected tools. One that is left with none is dropped. */
+/** Returns the servers with only their selected tools, and drops a server that has none left. */
 export function filterServers(servers: readonly Server[], selection: RecordedSelection = {}): Server[] {
   if (isEmptySelection(selection)) return [...servers];
   const isSelected = selectorOf(selection);
@@ -46,7 +46,7 @@ export function filterServers(servers: readonly Server[], selection: RecordedSel
     .filter(({ tools }) => tools.length > 0);
 }
 
-/** Whether the patterns alone show that no tool of this server is wanted. `names` are all the servers. */
+/** Whether the patterns exclude every tool of a server, so that it need not be read. `names` lists all servers. */
 export function rulesOut(
   { include = [], exclude = [] }: RecordedSelection,
   server: string,
@@ -66,7 +66,7 @@ export function selectTools(
   return filterServers(servers, selection);
 }
 
-/** A selection that leaves nothing is an error, and an idle pattern a warning. `skipped` servers were never read. */
+/** Throws if nothing is selected, and warns of patterns that match nothing, except those for `skipped` servers. */
 export function assertSelects(
   servers: readonly Server[],
   selection: RecordedSelection,
@@ -74,29 +74,31 @@ export function assertSelects(
   skipped: readonly string[] = [],
 ): void {
   if (isEmptySelection(selection)) return;
-  const idle = (flag: string, globs: string[] = []): string[] =>
+  const unmatched = (flag: string, globs: string[] = []): string[] =>
     globs
       .filter((glob) => !matchesAny(matcherOf(glob), servers) && !skipped.some((name) => glob.startsWith(`${name}/`)))
       .map((glob) => `${flag} ${JSON.stringify(glob)} matches no tool. ${adviceFor(glob, servers)}`);
-  const idleIncludes = [...idle("--include", selection.include), ...idleTags(selection.tags ?? [], servers)];
+  const unmatchedIncludes = [
+    ...unmatched("--include", selection.include),
+    ...unmatchedTags(selection.tags ?? [], servers),
+  ];
   if (matchesAny(selectorOf(selection), servers)) {
-    for (const message of [...idleIncludes, ...idle("--exclude", selection.exclude)]) warn(message);
+    for (const message of [...unmatchedIncludes, ...unmatched("--exclude", selection.exclude)]) warn(message);
     return;
   }
   const otherCause = selection.readOnly
     ? "--read-only keeps only the tools that their server marks as read-only. Choose by name with --include."
     : "Each flag narrows what the others keep: --exclude takes out every tool, or --tag and --include share none.";
-  throw new ProjectError("usage", "The selection matches no tool.", idleIncludes.join("\n") || otherCause);
+  throw new ProjectError("usage", "The selection matches no tool.", unmatchedIncludes.join("\n") || otherCause);
 }
 
 function matchesAny(matches: Matcher, servers: readonly Server[]): boolean {
   return servers.some((server) => server.tools.some((tool) => matches(server, tool)));
 }
 
-function idleTags(wanted: readonly string[], servers: readonly Server[]): string[] {
-  const known = [...new Set(servers.flatMap(({ tools }) => tools.flatMap((tool) => tool.tags ?? [])))].sort(
-    compareText,
-  );
+function unmatchedTags(wanted: readonly string[], servers: readonly Server[]): string[] {
+  const tags = servers.flatMap(({ tools }) => tools.flatMap((tool) => tool.tags ?? []));
+  const known = [...new Set(tags)].sort(compareText);
   const otherwise = known.length > 0 ? shorten(`The tags are: ${known.join(", ")}.`, 600) : "These tools have no tags.";
   return wanted
     .filter((tag) => !known.some((candidate) => foldCase(candidate) === foldCase(tag)))
@@ -105,14 +107,18 @@ function idleTags(wanted: readonly string[], servers: readonly Server[]): string
 
 function adviceFor(glob: string, servers: readonly Server[]): string {
   if (servers.some(({ name }) => name === glob)) return `For the whole server, write "${glob}/*".`;
-  return didYouMean(glob, qualifiedNames(servers), "`mcp-project inspect` lists the tools.");
+  return nearestToolAdvice(glob, servers);
+}
+
+export function nearestToolAdvice(typed: string, servers: readonly Server[]): string {
+  return didYouMean(typed, qualifiedNames(servers), "`mcp-project inspect` lists the tools.");
 }
 
 export function qualifiedNames(servers: readonly Server[]): string[] {
   return servers.flatMap((server) => server.tools.map((tool) => `${server.name}/${tool.function}`));
 }
 
-/** The selected tools together with those that they call, which are taken from `all`. */
+/** Adds to the selected tools the ones that they call, which are taken from `all`. */
 export function withUsedTools(selected: readonly Server[], all: readonly Server[]): Server[] {
   const used = selected.flatMap(({ tools }) => tools.flatMap((tool) => tool.uses ?? []));
   if (used.length === 0) return [...selected];

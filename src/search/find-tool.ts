@@ -1,9 +1,8 @@
 import { ProjectError } from "../model/errors.js";
 import { isCallable, type FoundTool, type Server } from "../model/server.js";
-import { qualifiedNames } from "./filter.js";
-import { didYouMean } from "../model/nearest.js";
+import { nearestToolAdvice } from "./filter.js";
 
-/** The tool that `server/tool` or a unique bare name means, by wire or function name. A near miss is never taken. */
+/** Finds a tool by `server/tool` or a unique bare name, as wire or function name. A near miss is only suggested. */
 export function findTool(servers: readonly Server[], reference: string, isSelection = false): FoundTool {
   const named = (server: Server, name: string): FoundTool[] => {
     const tool = server.tools.find((t) => t.name === name) ?? server.tools.find((t) => t.function === name);
@@ -13,28 +12,21 @@ export function findTool(servers: readonly Server[], reference: string, isSelect
     .filter(({ name }) => reference.startsWith(`${name}/`))
     .flatMap((server) => named(server, reference.slice(server.name.length + 1)));
   const exact = qualified.length > 0 ? qualified : servers.flatMap((server) => named(server, reference));
-  // A workspace's script also goes by its bare name.
-  const [found, ...rivals] =
+  // A workspace script named `run:build` can also be given as `build`.
+  const [found, ...others] =
     exact.length > 0
       ? exact
       : servers.flatMap((server) => (isCallable(server) ? [] : named(server, `run:${reference}`)));
+  const quoted = JSON.stringify(reference);
   if (!found) {
-    const mend = servers.some(({ name }) => name === reference)
+    const fix = servers.some(({ name }) => name === reference)
       ? `That is a server. Name one of its tools, as ${reference}/TOOL.`
-      : didYouMean(reference, qualifiedNames(servers), "`mcp-project inspect` lists the tools.");
-    throw new ProjectError(
-      "usage",
-      `There is no tool ${JSON.stringify(reference)}${isSelection ? " among those selected" : ""}.`,
-      mend,
-    );
+      : nearestToolAdvice(reference, servers);
+    throw new ProjectError("usage", `There is no tool ${quoted}${isSelection ? " among those selected" : ""}.`, fix);
   }
-  if (rivals.length > 0) {
-    const choices = [found, ...rivals].map(({ server, tool }) => `${server.name}/${tool.function}`);
-    throw new ProjectError(
-      "usage",
-      `Several servers have a tool ${JSON.stringify(reference)}.`,
-      `Name one: ${choices.join(", ")}.`,
-    );
+  if (others.length > 0) {
+    const choices = [found, ...others].map(({ server, tool }) => `${server.name}/${tool.function}`);
+    throw new ProjectError("usage", `Several servers have a tool ${quoted}.`, `Name one: ${choices.join(", ")}.`);
   }
   return found;
 }

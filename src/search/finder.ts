@@ -8,7 +8,7 @@ import type { Vocabulary } from "./rank/vocabulary.js";
 import { suggestTools } from "./suggest/suggest.js";
 
 export interface SearchHit extends ServerToolEntry {
-  /** The function on one line. */
+  /** The signature of the generated function, on one line. */
   signature: string;
 }
 
@@ -16,7 +16,7 @@ export interface SuggestedTool extends SearchHit {
   /** The part of the intent that it serves. */
   part: string;
   reason: string;
-  /** It finds an id that another tool needs. */
+  /** The tool is suggested because it finds an id that another tool needs. */
   prerequisite: boolean;
 }
 
@@ -24,9 +24,9 @@ export interface SuggestResult {
   tools: SuggestedTool[];
   /** The parts of the intent, in order. */
   parts: string[];
-  /** From 0 to 1: how much of the intent's wording the tools answer. It is not a probability. */
+  /** How much of the intent's wording the tools match, from 0 to 1. It is not a probability. */
   confidence: number;
-  /** The words that the chosen tools do not answer. */
+  /** The words of the intent that the chosen tools do not match. */
   unmatched: string[];
 }
 
@@ -34,7 +34,7 @@ export interface SuggestResult {
 export interface Finder {
   index: ToolIndex;
   vocabulary: Vocabulary;
-  /** By position in the index. */
+  /** Describes the tool at this position in the index. */
   hit(tool: number): SearchHit;
 }
 

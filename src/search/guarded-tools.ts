@@ -1,9 +1,8 @@
 import { ProjectError } from "../model/errors.js";
 import { toolIds, type Server } from "../model/server.js";
-import { filterServers, qualifiedNames } from "./filter.js";
-import { didYouMean } from "../model/nearest.js";
+import { filterServers, nearestToolAdvice } from "./filter.js";
 
-/** The tools that `--confirm` names, each as `server/wire name`. */
+/** Lists the tools that the `--confirm` patterns match, each as `server/wire name`. */
 export function guardedTools(all: readonly Server[], globs: readonly string[] = []): Set<string> {
   return new Set(
     globs.flatMap((glob) => {
@@ -13,7 +12,7 @@ export function guardedTools(all: readonly Server[], globs: readonly string[] = 
       throw new ProjectError(
         "usage",
         `--confirm ${JSON.stringify(glob)} matches no tool.`,
-        didYouMean(glob, qualifiedNames(all), "`mcp-project inspect` lists the tools."),
+        nearestToolAdvice(glob, all),
       );
     }),
   );

@@ -1,16 +1,16 @@
 import { counted } from "../../model/text.js";
 import type { Costs } from "../analysis.js";
 
-/** One way to put tools before a model. */
+/** One way to give tools to a model, with its cost. */
 export interface Way {
   kind: "full" | "selection" | "catalog";
   label: string;
   tokens: number;
-  /** Against the full list, in words. */
+  /** The saving compared with the full list, such as "92.5% less". */
   saving: string;
 }
 
-/** Rounded down, so that a saving is never overstated and never reads as 100%. */
+/** The percentage is rounded down, so that a saving is never overstated. */
 export function saving(tokens: number, baseline: number): string {
   if (baseline === 0) return "";
   if (tokens === baseline) return "the same";
@@ -18,7 +18,7 @@ export function saving(tokens: number, baseline: number): string {
   return `${percent}% ${tokens < baseline ? "less" : "more"}`;
 }
 
-/** The baseline is the part of the full list that a model sees, which is the smaller figure. */
+/** Savings are measured against `modelTokens` of the full list, which is smaller than `tokens` and so is cautious. */
 export function waysOf({ full, selection, catalog }: Costs): Way[] {
   const way = (kind: Way["kind"], label: string, tokens: number): Way => ({
     kind,

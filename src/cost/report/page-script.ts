@@ -1,4 +1,4 @@
-/** Sorts, filters and draws the table of tools. A server's words reach the page as text nodes alone. */
+/** The script that sorts, filters and draws the table of tools. It inserts a server's text only as text, never HTML. */
 export const PAGE_SCRIPT = String.raw`
 const ROWS_AT_ONCE = 50;
 const byId = (id) => document.getElementById(id);

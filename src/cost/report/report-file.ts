@@ -4,25 +4,25 @@ import { replaceFile } from "../../platform/replace-file.js";
 import { REPORT_MARK } from "./report-page.js";
 import { messageOf, ProjectError } from "../../model/errors.js";
 
-/** Leaves room for what a formatter may put before the mark. */
+/** How much of a file is searched for REPORT_MARK. It allows for what a formatter may put before the mark. */
 const HEAD_BYTES = 256;
 
-/** Refuses a path that holds anything but an earlier report or an empty file. */
+/** Throws if the path holds anything other than an earlier report or an empty file. */
 export function assertReplaceable(path: string): void {
   if (!existsSync(path)) return;
-  const head = isFile(path) ? withOwnMend(path, () => readFileSync(path)).subarray(0, HEAD_BYTES) : undefined;
+  const head = isFile(path) ? withHtmlAdvice(path, () => readFileSync(path)).subarray(0, HEAD_BYTES) : undefined;
   if (head && (head.length === 0 || head.includes(REPORT_MARK))) return;
   const reason = `${path} exists and is not a report of mcp-project, so it is left as it is.`;
   throw new ProjectError("output", reason, "Give --html the name of a new file.");
 }
 
-/** An earlier report stays whole until the new one is. */
+/** Replaces the file atomically, so that a failed write leaves an earlier report intact. */
 export function writeReport(path: string, page: string): void {
   assertReplaceable(path);
-  withOwnMend(path, () => replaceFile(path, page));
+  withHtmlAdvice(path, () => replaceFile(path, page));
 }
 
-function withOwnMend<T>(path: string, action: () => T): T {
+function withHtmlAdvice<T>(path: string, action: () => T): T {
   try {
     return action();
   } catch (error) {

@@ -4,7 +4,7 @@ import { saving, waysOf, type Way } from "./comparison.js";
 import { PAGE_SCRIPT } from "./page-script.js";
 import { PAGE_STYLE } from "./page-style.js";
 
-/** In the head of every report, which is how we tell one from a file of the user's. */
+/** Every report starts with this mark, so that a user's own file is never mistaken for a report and overwritten. */
 export const REPORT_MARK = "<!-- A report of mcp-project analyze. It is replaced by the next one. -->";
 
 const TOOL_COLUMNS: [keyof ToolCost, string][] = [
@@ -16,7 +16,7 @@ const TOOL_COLUMNS: [keyof ToolCost, string][] = [
   ["sharedDefinitions", "Shared"],
 ];
 
-/** One page that needs no network, and whose policy lets no script or style run but its own. */
+/** Builds a self-contained HTML page. Its Content Security Policy allows only its own script and style. */
 export async function reportPage(analysis: Analysis, notes: readonly string[] = []): Promise<string> {
   const { tokenizer, total, servers, tools } = analysis;
   const sources = `script-src '${await hashSource(PAGE_SCRIPT)}'; style-src '${await hashSource(PAGE_STYLE)}'`;
@@ -72,7 +72,7 @@ ${servers.length > 1 ? `<tfoot>${serverRows({ name: "Total", ...total })}</tfoot
 </table></div>`;
 }
 
-/** Without `most` there are no bars, since the total would dwarf the others. */
+/** `most` is the full width of a bar. The total row omits it and has no bars, as it would dwarf the others. */
 function serverRows({ name, full, selection, catalog }: ServerCosts, most?: number): string {
   const figure = (kind: Way["kind"], tokens: number): string => {
     const change = kind === "full" ? "" : `<span class="muted">${saving(tokens, full.modelTokens)}</span> `;
@@ -119,7 +119,7 @@ function escaped(text: string): string {
   return printable(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** A hash source of Content Security Policy, section 2.3.1. */
+/** Returns the hash by which a Content Security Policy allows an inline script or style (CSP 3, section 2.3.1). */
 async function hashSource(text: string): Promise<string> {
   const hash = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
   return `sha256-${btoa(String.fromCharCode(...new Uint8Array(hash)))}`;

@@ -5,7 +5,7 @@ import { waysOf } from "./comparison.js";
 const HEAVIEST_SHOWN = 10;
 const LIST_HEADINGS = ["TOOLS", "SCHEMA BYTES", "SHARED", "SENT", "MODEL"];
 
-/** The analysis for a terminal. */
+/** Formats the analysis as tables for a terminal. */
 export function reportText({ tokenizer, total, servers, tools }: Analysis): string {
   const rows: ServerCosts[] = servers.length > 1 ? [...servers, { name: "(total)", ...total }] : servers;
   const heaviest = tools.filter(({ selected }) => selected).slice(0, HEAVIEST_SHOWN);
@@ -46,7 +46,7 @@ function listCells({ tools, schemaBytes, sharedDefinitions, tokens, modelTokens 
   return [tools, schemaBytes, sharedDefinitions, tokens, modelTokens].map(grouped);
 }
 
-/** A column of names, then figures aligned on the right. */
+/** Aligns the first column on the left and the others, which hold figures, on the right. */
 function table(rows: readonly string[][]): string {
   const widths: number[] = [];
   for (const row of rows) row.forEach((cell, i) => (widths[i] = Math.max(widths[i] ?? 0, cell.length)));

@@ -1,4 +1,4 @@
-// The build puts this module's value in its place, since the whole table takes 50 MB to load.
+// The build inlines this module's value, because loading the whole table takes 50 MB of memory.
 import ranks from "gpt-tokenizer/bpeRanks/o200k_base";
 
 // Byte-pair encoding applies its merges in order of rank, so stopping early can only give more tokens.

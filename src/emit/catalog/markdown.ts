@@ -3,7 +3,7 @@ import { oneLine, printable } from "../../model/text.js";
 
 const MARKDOWN_MARK = `<!-- ${GENERATED_MARK} -->`;
 
-/** Text for the middle of a line. An underscore inside a word is not emphasis, and escaping it would cost tokens. */
+/** Escapes text for use within a line. Underscores inside a word are harmless, so they are left to save tokens. */
 export function inlineText(text: string): string {
   return oneLine(text).replace(/[\\`*[\]<~]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&");
 }

@@ -7,7 +7,7 @@ import { fits, lineCost, LIST_BUDGET, pack, type Measure } from "./paging.js";
 
 export interface Link {
   label: string;
-  /** Relative to the tree. */
+  /** The path is relative to the root of the generated tree. */
   path: string;
   /** Markdown that follows the link. */
   note: string;
@@ -18,7 +18,7 @@ export function linkLine({ label, path, note }: Link, fromPage: string): string 
   return `- [${inlineText(label)}](${target})${note ? `: ${note}` : ""}`;
 }
 
-/** The pages under one folder, each with a file name of its own. */
+/** Collects the pages of one folder and gives each a unique file name. */
 export class PageSet {
   readonly files: Files = new Map();
   readonly #uses = new Map<string, number>();
@@ -28,7 +28,7 @@ export class PageSet {
     this.#folder = folder;
   }
 
-  /** Gives the new page's path. */
+  /** Adds a page and returns its path. `text` is given that path, so that it can write relative links. */
   add(name: string, text: (path: string) => string): string {
     const stem = folderName(name.toLowerCase().replaceAll(".", "-"));
     const use = (this.#uses.get(foldCase(stem)) ?? 0) + 1;
@@ -38,7 +38,7 @@ export class PageSet {
     return path;
   }
 
-  /** The text of `path`, whose links move to pages of their own, level by level, until it fits. */
+  /** Returns the text of an index page. While it is too long, its links are moved into a further level of indexes. */
   index(path: string, links: Link[], wrap: (list: string) => string, measure: Measure): string {
     const list = (some: Link[], from: string): string => some.map((link) => linkLine(link, from)).join("\n");
     const text = wrap(list(links, path));

@@ -1,12 +1,12 @@
 import { LIMITS } from "../../model/limits.js";
 
-/** An upper bound on a text's tokens. */
+/** Returns an upper bound on the number of tokens in a text. */
 export type Measure = (text: string) => number;
 
-/** What a page may spend on its list, leaving room for its mark, title and opening line. */
+/** The tokens that a page's list may take, which leaves room for the generated-file mark, title and opening line. */
 export const LIST_BUDGET = LIMITS.catalogPageTokens - 300;
 
-/** A token is at least a byte, so a small catalog needs no tokenizer. */
+/** A token is at least one byte long, so a short text is known to fit without loading the tokenizer. */
 export function surelyFits(text: string): boolean {
   return Buffer.byteLength(text) <= LIMITS.catalogPageTokens;
 }

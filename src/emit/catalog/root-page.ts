@@ -9,13 +9,13 @@ import { commonest, nounsOf } from "./topics.js";
 
 const ROOT_PAGE = "catalog.md";
 
-/** What an agent reads first: how to use the tree, then a line per server. */
+/** Emits the page that an agent reads first, which explains how to use the tree and links to each server. */
 export async function rootPages(servers: readonly Server[], options: OutputOptions): Promise<Files> {
   const links = servers.map(serverLink);
-  const compose = (list: string): string => page("Tools", ...lesson(options), "## Servers", list);
+  const compose = (list: string): string => page("Tools", ...usageGuide(options), "## Servers", list);
   const text = compose(links.map((link) => linkLine(link, ROOT_PAGE)).join("\n"));
   if (surelyFits(text)) return new Map([[ROOT_PAGE, text]]);
-  // No server's folder can have this name.
+  // A server name cannot start with "catalog.", so this folder cannot collide with a server's.
   const pages = new PageSet("catalog.pages");
   return new Map([[ROOT_PAGE, pages.index(ROOT_PAGE, links, compose, await loadMeasure())], ...pages.files]);
 }
@@ -26,7 +26,7 @@ function serverLink({ name, tools }: Server): Link {
   return { label: name, path: `${name}/catalog.md`, note };
 }
 
-function lesson(options: OutputOptions): string[] {
+function usageGuide(options: OutputOptions): string[] {
   const module = importPath(`./<this folder>/<server>/${options.index ? "index" : "<tool>"}`, options);
   const script = `import { <tool> } from "${module}";\nconsole.log(await <tool>({ … }));`;
   const running = options.clientImport

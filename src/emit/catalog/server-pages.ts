@@ -11,14 +11,14 @@ import { commonest, groupTools, nounsOf, singular, type Group } from "./topics.j
 
 /** Longer instructions get pages of their own, so that they do not crowd out the list. */
 const INSTRUCTIONS_BUDGET = 900;
-/** An agent reads the index and one page, so a page well under the limit makes for the shorter path. */
+/** An agent reads the index and one page of tools, so pages well under the limit cost it fewer tokens. */
 const TOOL_PAGE_BUDGET = 1200;
-/** The link to a page names every group on it. */
+/** This is limited because the link to a page names every group on it. */
 const GROUPS_PER_PAGE = 14;
 const MOST_VARIABLES = 12;
 const SIGNATURE_LENGTH = 240;
 
-/** A server's catalog.md, and the pages under catalog/ where one page is not enough. */
+/** Emits a server's catalog.md, and further pages under catalog/ if one page is not enough. */
 export async function serverPages(server: Server, detail: CatalogDetail): Promise<Files> {
   const path = `${server.name}/catalog.md`;
   const lines = new Map(server.tools.map((tool) => [tool, toolLine(tool, server, detail)]));
@@ -30,9 +30,10 @@ export async function serverPages(server: Server, detail: CatalogDetail): Promis
 
   const groups = groupTools(server.tools);
   const everyTool = groups.some(({ isTag }) => isTag) ? listByTag(groups, lines) : [...lines.values()].join("\n");
-  if (surelyFits(compose(quoted, everyTool))) return new Map([[path, compose(quoted, everyTool)]]);
+  const onePage = compose(quoted, everyTool);
+  if (surelyFits(onePage)) return new Map([[path, onePage]]);
   const measure = await loadMeasure();
-  if (fits(compose(quoted, everyTool), measure)) return new Map([[path, compose(quoted, everyTool)]]);
+  if (fits(onePage, measure)) return new Map([[path, onePage]]);
 
   const pages = new PageSet(`${server.name}/catalog`);
   const isLong = instructions && quoted && !fits(quoted, measure, INSTRUCTIONS_BUDGET);
@@ -65,12 +66,9 @@ function toolLine(tool: Tool, server: Server, detail: CatalogDetail): string {
   if (detail === "names") return `- ${inlineCode(tool.function)}`;
   const name = inlineCode(detail === "full" ? signatureOf(tool, server, SIGNATURE_LENGTH) : tool.function);
   const { readOnly, destructive } = tool.hints ?? {};
-  const marks = [readOnly ? "read-only" : destructive && "destructive", tool.deprecated && "deprecated"].filter(
-    Boolean,
-  );
-  return ["-", name, inlineText(summaryOf(tool)), marks.length > 0 && `(${marks.join(", ")})`]
-    .filter(Boolean)
-    .join(" ");
+  const effect = readOnly ? "read-only" : destructive && "destructive";
+  const marks = [effect, tool.deprecated && "deprecated"].filter(Boolean).join(", ");
+  return ["-", name, inlineText(summaryOf(tool)), marks && `(${marks})`].filter(Boolean).join(" ");
 }
 
 function listByTag(groups: readonly Group[], lines: Map<Tool, string>): string {
@@ -107,7 +105,7 @@ function addToolPages(
     const title = inlineText(shorten(`${server.name}: ${names.join(", ")}`, 60));
     const list = tools.map((tool) => lines.get(tool)).join("\n");
     const path = pages.add(names[0] ?? "tools", () => page(title, whereFilesAre(server), list));
-    // A long group is sorted by what follows its name, so that word tells its pages apart.
+    // A group that spans pages is sorted by the next noun in its tools' names, so those nouns tell the pages apart.
     const inNames = new Set(names.flatMap(splitWords).map((word) => singular(word.toLowerCase())));
     const nextNouns = tools.flatMap((tool) => nounsOf(tool).find((noun) => !inNames.has(singular(noun))) ?? []);
     const topics = commonest(nextNouns, Math.max(0, 11 - names.length));
@@ -116,7 +114,7 @@ function addToolPages(
   });
 }
 
-/** Gives the line that links to the first page. Each page links to the next. */
+/** Splits long instructions over pages that each link to the next, and returns a line that links to the first. */
 function addInstructionPages(instructions: string, pages: PageSet, measure: Measure): string {
   const pieces = instructions.match(/[^\n]{1,300}\n?|\n/gu) ?? [];
   const runs = pack(pieces, measure, LIST_BUDGET);

@@ -3,7 +3,7 @@ import { FIRST_MERGES } from "./first-merges.js";
 
 const encoding = GptEncoding.getEncodingApi("o200k_base", () => FIRST_MERGES);
 
-/** Never less than the o200k token count. */
+/** Estimates tokens from a part of the o200k table. The result is never less than the exact count. */
 export function tokenBound(text: string): number {
   return encoding.countTokens(text, { disallowedSpecial: new Set() });
 }

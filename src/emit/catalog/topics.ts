@@ -9,19 +9,19 @@ const NOT_A_TOPIC = new Set(
 );
 const MAX_WORD_LENGTH = 24;
 
-/** The nouns of a tool's name, in order: what it is about, as far as a name can tell. */
+/** Guesses what a tool is about from its name, by dropping common verbs, filler words and version numbers. */
 export function nounsOf(tool: Tool): string[] {
   return splitWords(tool.function.replace(/_[0-9a-z]{4}$/, ""))
     .map((word) => word.toLowerCase().slice(0, MAX_WORD_LENGTH))
     .filter((word) => !NOT_A_TOPIC.has(word) && !/^v?\d+$/.test(word));
 }
 
-/** Equal for a noun and its plain plural. */
+/** Strips a regular plural ending. The result is only for comparing, and need not be a real word. */
 export function singular(noun: string): string {
   return noun.replace(/ies$/, "y").replace(/(?<=ch|sh|ss|x)es$|(?<=..[^sui])s$/, "");
 }
 
-/** The commonest of these words, most frequent first, with one spelling for singular and plural. */
+/** Returns the `limit` most frequent words in falling order, counting singular and plural as one word. */
 export function commonest(words: readonly string[], limit: number): string[] {
   const seen = new Map<string, { word: string; count: number }>();
   for (const word of words) {
@@ -36,28 +36,26 @@ export function commonest(words: readonly string[], limit: number): string[] {
 
 export interface Group {
   name: string;
-  /** The source chose this group, so it gets a page of its own. */
+  /** The group is a tag from the source and not a guess of ours, so it gets a page of its own. */
   isTag: boolean;
   tools: Tool[];
 }
 
-/** By first tag, else by the noun that a tool shares with its neighbours. Related tools end up side by side. */
+/** Groups tools by their first tag, or else by a noun that their names share, and sorts related tools together. */
 export function groupTools(tools: readonly Tool[]): Group[] {
   const nouns = new Map(tools.map((tool) => [tool, nounsOf(tool)]));
   const uses = tally([...nouns.values()].flatMap((words) => [...new Set(words.map(singular))]));
   const usesOf = (noun: string): number => uses.get(singular(noun)) ?? 0;
 
   const rows = tools.map((tool) => {
-    // A word that nearly every name has tells nothing, and a rare one before a common one is most likely a verb.
-    const telling = (nouns.get(tool) ?? []).filter((noun) => usesOf(noun) <= tools.length * 0.8);
-    const most = Math.max(...telling.map(usesOf));
-    const start = Math.max(
-      0,
-      telling.findIndex((noun) => usesOf(noun) * 5 >= most),
-    );
+    // A word in nearly every name cannot separate groups, and a rare word before a common one is probably a verb.
+    const distinctive = (nouns.get(tool) ?? []).filter((noun) => usesOf(noun) <= tools.length * 0.8);
+    const most = Math.max(...distinctive.map(usesOf));
+    const firstCommon = distinctive.findIndex((noun) => usesOf(noun) * 5 >= most);
+    const start = Math.max(0, firstCommon);
     const tag = tool.tags?.[0];
-    const name = tag ?? telling[start] ?? "other";
-    return { tool, name, tag, key: tag ?? singular(name), order: telling.slice(start).map(singular).join(" ") };
+    const name = tag ?? distinctive[start] ?? "other";
+    return { tool, name, tag, key: tag ?? singular(name), order: distinctive.slice(start).map(singular).join(" ") };
   });
   rows.sort((a, b) => compareText(a.key.toLowerCase(), b.key.toLowerCase()) || compareText(a.order, b.order));
   const groups = new Map<string, Group>();

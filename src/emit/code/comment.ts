@@ -3,15 +3,15 @@ import type { Notes } from "../../schema/types/type-node.js";
 export const LINE_BREAK = /\r\n|[\n\r\u0085\u2028\u2029]/;
 
 const UNPRINTABLE = /(?!\t)[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069\ufeff]/gu;
-/** The first character of what compilers and bundlers obey even inside a doc comment. */
+/** Matches the first character of a directive, such as `@ts-ignore`, that tools obey even inside a doc comment. */
 const DIRECTIVE = /[@#](?=ts-|jsx|internal|__[A-Z]| ?source(?:Mapping)?URL)/gi;
 
-/** Every string that reaches a comment passes through here. */
+/** Escapes a server's text so that it cannot end the comment, act as a directive or hide characters. */
 function commentLine(text: string): string {
   return text.replace(UNPRINTABLE, " ").replaceAll("*/", "*\\/").replace(DIRECTIVE, "$&\\").trimEnd();
 }
 
-/** A doc comment and its line end, on one line where the text is one line. Empty where there is nothing to say. */
+/** Prints a doc comment with its trailing newline, or an empty string if the notes are empty. */
 export function docComment(notes: Notes | undefined, indent = ""): string {
   if (!notes) return "";
   const prose = notes.paragraphs.join("\n").trim();

@@ -5,9 +5,9 @@ import {
   holds,
   type Definition,
   type Notes,
-  type ObjectShape,
+  type ObjectNode,
   type Property,
-  type Shape,
+  type TypeNode,
 } from "../../schema/types/type-node.js";
 import { docComment } from "./comment.js";
 import { escapeInvisible } from "./literal.js";
@@ -30,12 +30,12 @@ interface Printing {
 const OPTIONS = { unknownAny: true, strictIndexSignatures: false } as Options;
 const PRINTED_COMMENT = /^\/\*\*\n \* (\d+)\n \*\/$/gm;
 const PLACEHOLDER = /^( *)\$(\d+);\n/gm;
-/** Every object inherits these, so even `{}` has a value for them that an optional property must admit. */
+/** Every object inherits these members, even `{}`, so an optional property of that name must allow their types. */
 const INHERITED = /^(constructor|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|toLocaleString|toString|valueOf)$/;
 
 export function draftDeclaration(definition: Definition, nameOf: NameOf): Draft {
   const comments: Notes[] = [];
-  const tree = syntaxOf(definition.shape, { nameOf, comments });
+  const tree = syntaxOf(definition.node, { nameOf, comments });
   const type = escapeInvisible(print(tree)).replace(PRINTED_COMMENT, "$$$1;");
   const name = nameOf(definition);
   return {
@@ -56,38 +56,38 @@ function custom(code: string): AST {
   return { type: "CUSTOM_TYPE", params: code };
 }
 
-/** Each call gives new nodes, as the printer remembers its text by node. */
-function syntaxOf(shape: Shape, printing: Printing): AST {
-  const inner = (part: Shape): AST => syntaxOf(part, printing);
-  switch (shape.kind) {
+/** Builds a fresh syntax tree on every call, because the printer caches its output per AST node. */
+function syntaxOf(node: TypeNode, printing: Printing): AST {
+  const inner = (part: TypeNode): AST => syntaxOf(part, printing);
+  switch (node.kind) {
     case "literal":
-      return { type: "LITERAL", params: shape.value };
+      return { type: "LITERAL", params: node.value };
     case "reference":
-      return custom(printing.nameOf(shape.target));
+      return custom(printing.nameOf(node.target));
     case "blob":
       return custom("Blob");
     case "void":
-      // Only a whole result is `void`. As one choice among others, `undefined` is what `?.` and `if` can narrow.
+      // Inside a larger type, void is printed as `undefined`, because `?.` and `if` cannot narrow `void`.
       return custom("undefined");
     case "array":
-      return { type: "ARRAY", params: inner(shape.items) };
+      return { type: "ARRAY", params: inner(node.items) };
     case "tuple": {
-      // Left to itself the printer spells optional items as a union with one tuple per length.
-      const params = shape.items.map(inner).map((item, at) => (at < shape.required ? item : custom(`${print(item)}?`)));
-      return { type: "TUPLE", params, minItems: params.length, spreadParam: shape.rest && inner(shape.rest) };
+      // The `?` is added here, because the printer would write optional items as a union of tuples of each length.
+      const params = node.items.map(inner).map((item, at) => (at < node.required ? item : custom(`${print(item)}?`)));
+      return { type: "TUPLE", params, minItems: params.length, spreadParam: node.rest && inner(node.rest) };
     }
     case "object":
-      return objectSyntax(shape, printing);
+      return objectSyntax(node, printing);
     case "union":
-      return { type: "UNION", params: shape.members.map(inner) };
+      return { type: "UNION", params: node.members.map(inner) };
     case "intersection":
-      return { type: "INTERSECTION", params: shape.members.map(inner) };
+      return { type: "INTERSECTION", params: node.members.map(inner) };
     default:
-      return { type: shape.kind.toUpperCase() as Uppercase<typeof shape.kind> } as AST;
+      return { type: node.kind.toUpperCase() as Uppercase<typeof node.kind> } as AST;
   }
 }
 
-function objectSyntax({ properties, rest }: ObjectShape, printing: Printing): AST {
+function objectSyntax({ properties, rest }: ObjectNode, printing: Printing): AST {
   // `Record` reads better, but unlike an index signature it cannot stand in a recursive alias.
   if (rest && properties.length === 0 && !holds(rest, "reference")) {
     return custom(`Record<string, ${print(syntaxOf(rest, printing))}>`);
@@ -99,11 +99,11 @@ function objectSyntax({ properties, rest }: ObjectShape, printing: Printing): AS
   return { type: "INTERFACE", params, superTypes: [] };
 }
 
-function propertySyntax({ key, shape, required }: Property, printing: Printing): AST {
-  const own = syntaxOf(shape, printing);
+function propertySyntax({ key, node, required }: Property, printing: Printing): AST {
+  const own = syntaxOf(node, printing);
   const tree: AST =
     !required && INHERITED.test(key) ? { type: "UNION", params: [own, custom(`Object["${key}"]`)] } : own;
-  if (shape.notes) tree.comment = String(printing.comments.push(shape.notes) - 1);
+  if (node.notes) tree.comment = String(printing.comments.push(node.notes) - 1);
   return tree;
 }
 

@@ -1,15 +1,21 @@
 import * as babel from "prettier/plugins/babel";
 import * as estree from "prettier/plugins/estree";
 import { format } from "prettier/standalone";
-import { foldPlainMembers, unfoldPlainMembers } from "./plain-members.js";
 
 export const PRINT_WIDTH = 120;
 
-/** In characters. Each run of prettier has a fixed cost, and its memory grows with the text. */
+/** Characters per prettier run. Batches spread its fixed cost per run, and the limit bounds its memory. */
 const BATCH_LENGTH = 16_000;
 const OPTIONS = { parser: "babel-ts", plugins: [babel, estree], printWidth: PRINT_WIDTH };
 
-/** Formats statements that hold no blank line. One that prettier refuses gives its error, and harms no other. */
+const TERM = String.raw`(?:\w+(?:\[\])*|"[\w ./:+-]*"|Record<string, unknown>)`;
+const PLAIN_MEMBER = new RegExp(String.raw`^(\w+\??: )(?:(${TERM})|\((${TERM}(?: \| ${TERM})+)\))$`);
+const COMMENT_PLACEHOLDER = /^\$\d+;$/;
+/** Longer members go through prettier, because once indented they might exceed the print width. */
+const MAX_PLAIN_LENGTH = 80;
+const PLACEHOLDER = "_;";
+
+/** Formats statements, which must contain no blank line. One that prettier rejects yields an Error in its place. */
 export async function formatStatements(statements: string[]): Promise<(string | Error)[]> {
   const batches: string[][] = [];
   let length = Infinity;
@@ -28,10 +34,9 @@ export async function formatStatements(statements: string[]): Promise<(string | 
 
 async function formatBatch(batch: string[]): Promise<(string | Error)[]> {
   try {
-    const folded = foldPlainMembers(batch.join("\n\n"));
-    return unfoldPlainMembers(await formatCode(folded.code), folded)
-      .trimEnd()
-      .split("\n\n");
+    const { code, runs } = foldPlainMembers(batch.join("\n\n"));
+    const formatted = unfoldPlainMembers(await formatCode(code), runs);
+    return formatted.trimEnd().split("\n\n");
   } catch (error) {
     if (batch.length === 1) return [error instanceof Error ? error : new Error(String(error))];
     return (await Promise.all(batch.map((statement) => formatBatch([statement])))).flat();
@@ -40,4 +45,34 @@ async function formatBatch(batch: string[]): Promise<(string | Error)[]> {
 
 export function formatCode(code: string): Promise<string> {
   return format(code, OPTIONS);
+}
+
+/**
+ * Replaces each run of simple members, such as `id?: string`, with one placeholder. Prettier would only indent them and
+ * add a semicolon, so hiding them saves most of its work.
+ */
+function foldPlainMembers(code: string): { code: string; runs: string[][] } {
+  const lines: string[] = [];
+  const runs: string[][] = [];
+  for (const line of code.split("\n")) {
+    const member = plainMember(line);
+    if (member === undefined) lines.push(line);
+    else if (lines.at(-1) === PLACEHOLDER) runs.at(-1)?.push(member);
+    else {
+      lines.push(PLACEHOLDER);
+      runs.push([member]);
+    }
+  }
+  return { code: lines.join("\n"), runs };
+}
+
+function unfoldPlainMembers(formatted: string, runs: string[][]): string {
+  let next = 0;
+  return formatted.replace(/^( *)_;$/gm, (_, indent: string) => indent + runs[next++]?.join(`\n${indent}`));
+}
+
+function plainMember(line: string): string | undefined {
+  if (COMMENT_PLACEHOLDER.test(line)) return line;
+  const match = line.length <= MAX_PLAIN_LENGTH ? PLAIN_MEMBER.exec(line) : null;
+  return match ? `${match[1]}${match[2] ?? match[3]};` : undefined;
 }

@@ -1,12 +1,11 @@
-/** Line separators, control characters and the marks that reorder text on screen. JSON leaves some as they are. */
+/** Line separators, control characters and bidirectional marks that JSON.stringify leaves unescaped. */
 const INVISIBLE = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]/g;
 
-/** For code in which such characters can stand only inside string literals. */
+/** Escapes invisible characters. This is only valid for code that has them inside string literals alone. */
 export function escapeInvisible(code: string): string {
   return code.replace(INVISIBLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-/** A TypeScript string literal with exactly this value. */
 export function stringLiteral(text: string): string {
   return escapeInvisible(JSON.stringify(text));
 }

@@ -1,19 +1,19 @@
 import { commandOf, type Server, type Tool } from "../../model/server.js";
-import type { ToolShapes } from "../../schema/types/normalise.js";
-import type { ObjectShape, Shape } from "../../schema/types/type-node.js";
+import type { ToolTypes } from "../../schema/types/normalise.js";
+import type { ObjectNode, TypeNode } from "../../schema/types/type-node.js";
 import { propertyKey, stringLiteral } from "./literal.js";
 import { planTypes, type NameOf } from "./type-plan.js";
 
 interface View {
   nameOf: NameOf;
-  /** Levels of objects to spell out. */
+  /** How many levels of nested objects to show. */
   depth: number;
-  /** Members of one union, and properties of one object, to spell out. */
+  /** How many members of a union (`choices`) and properties of an object (`keys`) to show. */
   choices: number;
   keys: number;
 }
 
-/** From the most detail to the least. The first that fits is taken. */
+/** Levels of detail in falling order. A signature uses the first level at which it fits its length limit. */
 const DETAIL = [
   { depth: Infinity, choices: Infinity, keys: Infinity },
   { depth: 2, choices: 6, keys: 24 },
@@ -21,12 +21,12 @@ const DETAIL = [
   ...[24, 16, 12, 10, 8, 7, 6, 5, 4, 3, 2, 1, 0].map((keys) => ({ depth: 1, choices: 3, keys })),
 ];
 
-/** Names depend on the whole server, so its plan is made once for all of its tools. */
-const plans = new WeakMap<Server, { tools: Map<string, ToolShapes>; nameOf: NameOf }>();
+/** Type names depend on all tools of a server, so they are worked out once per server and cached. */
+const plans = new WeakMap<Server, { tools: Map<string, ToolTypes>; nameOf: NameOf }>();
 
 /**
- * A tool on one line, such as `getNote({ id: string, format?: "text" | "html" }): GetNoteOutput`.
- * To fit `maxLength`, nested objects, long unions and then the last properties give way to `…`.
+ * Prints a tool on one line, such as `getNote({ id: string, format?: "text" | "html" }): GetNoteOutput`. To fit
+ * `maxLength`, it replaces nested objects, long unions and then the last properties with `…`.
  */
 export function signatureOf(tool: Tool, server: Server, maxLength = 200): string {
   const command = commandOf(tool);
@@ -34,60 +34,60 @@ export function signatureOf(tool: Tool, server: Server, maxLength = 200): string
   let plan = plans.get(server);
   if (!plan) {
     const { tools, nameOf } = planTypes(server, () => {});
-    plan = { tools: new Map(tools.map((shapes) => [shapes.tool.name, shapes])), nameOf };
+    plan = { tools: new Map(tools.map((types) => [types.tool.name, types])), nameOf };
     plans.set(server, plan);
   }
-  const shapes = plan.tools.get(tool.name);
-  if (!shapes) return signatureOf(tool, { ...server, tools: [tool] }, maxLength);
+  const types = plan.tools.get(tool.name);
+  if (!types) return signatureOf(tool, { ...server, tools: [tool] }, maxLength);
 
-  const { input, output } = shapes;
-  const result = !output ? "unknown" : output.shape.kind === "void" ? "void" : plan.nameOf(output);
-  let shape = input.shape;
-  while (shape.kind === "reference") shape = shape.target.shape;
+  const { input, output } = types;
+  const result = !output ? "unknown" : output.node.kind === "void" ? "void" : plan.nameOf(output);
+  let node = input.node;
+  while (node.kind === "reference") node = node.target.node;
   const takesNothing =
-    shape.kind === "object" && !shape.properties[0] && (shape.openByDefault || shape.rest?.kind === "never");
+    node.kind === "object" && !node.properties[0] && (node.openByDefault || node.rest?.kind === "never");
   for (const detail of DETAIL) {
-    const line = `${tool.function}(${takesNothing ? "" : inline(shape, { ...detail, nameOf: plan.nameOf })}): ${result}`;
+    const line = `${tool.function}(${takesNothing ? "" : inline(node, { ...detail, nameOf: plan.nameOf })}): ${result}`;
     if (line.length <= maxLength) return line;
   }
   const shortest = `${tool.function}(${takesNothing ? "" : "…"}): ${result}`;
   return shortest.length <= maxLength ? shortest : `${shortest.slice(0, Math.max(0, maxLength - 1))}…`;
 }
 
-function inline(shape: Shape, view: View): string {
-  const operand = (part: Shape): string => ("members" in part ? `(${inline(part, view)})` : inline(part, view));
-  switch (shape.kind) {
+function inline(node: TypeNode, view: View): string {
+  const operand = (part: TypeNode): string => ("members" in part ? `(${inline(part, view)})` : inline(part, view));
+  switch (node.kind) {
     case "literal":
-      return typeof shape.value === "string" ? stringLiteral(shape.value) : String(shape.value);
+      return typeof node.value === "string" ? stringLiteral(node.value) : String(node.value);
     case "reference":
-      return view.nameOf(shape.target);
+      return view.nameOf(node.target);
     case "blob":
       return "Blob";
     case "array":
-      return `${operand(shape.items)}[]`;
+      return `${operand(node.items)}[]`;
     case "tuple": {
-      const items = shape.items.map((item, at) => (at < shape.required ? inline(item, view) : `${operand(item)}?`));
-      return `[${items.concat(shape.rest ? `...${operand(shape.rest)}[]` : []).join(", ")}]`;
+      const items = node.items.map((item, at) => (at < node.required ? inline(item, view) : `${operand(item)}?`));
+      return `[${items.concat(node.rest ? `...${operand(node.rest)}[]` : []).join(", ")}]`;
     }
     case "object":
-      return inlineObject(shape, view);
+      return inlineObject(node, view);
     case "union":
-      return [...new Set(upTo(view.choices, shape.members, operand))].join(" | ");
+      return [...new Set(upTo(view.choices, node.members, operand))].join(" | ");
     case "intersection":
-      return shape.members.map(operand).join(" & ");
+      return node.members.map(operand).join(" & ");
     default:
-      return shape.kind;
+      return node.kind;
   }
 }
 
-function inlineObject({ properties, rest }: ObjectShape, view: View): string {
+function inlineObject({ properties, rest }: ObjectNode, view: View): string {
   if (properties.length === 0) return rest ? `Record<string, ${inline(rest, view)}>` : "{}";
   if (view.depth === 0 || view.keys === 0) return "{…}";
   const inner = { ...view, depth: view.depth - 1 };
   const members = upTo(
     view.keys,
     properties,
-    ({ key, shape, required }) => `${propertyKey(key)}${required ? "" : "?"}: ${inline(shape, inner)}`,
+    ({ key, node, required }) => `${propertyKey(key)}${required ? "" : "?"}: ${inline(node, inner)}`,
   );
   if (rest && properties.length <= view.keys) members.push("…");
   return `{ ${members.join(", ")} }`;

@@ -1,7 +1,7 @@
 import type { OutputOptions } from "../../model/output.js";
 import { routeOf, type Tool } from "../../model/server.js";
 import { admitsEmptyObject } from "../../schema/types/arguments.js";
-import type { ToolShapes } from "../../schema/types/normalise.js";
+import type { ToolTypes } from "../../schema/types/normalise.js";
 import { docComment } from "./comment.js";
 import { PRINT_WIDTH } from "./format.js";
 import { stringLiteral } from "./literal.js";
@@ -16,18 +16,18 @@ export function clientImportLine(server: string, options: OutputOptions): string
 
 export function toolFunction(
   server: string,
-  { tool, input, output }: ToolShapes,
+  { tool, input, output }: ToolTypes,
   nameOf: NameOf,
   options: OutputOptions,
 ): string {
-  const known = output && (output.shape.kind === "void" ? "void" : nameOf(output));
-  // A type argument that a script passed while the output was unknown keeps working once it is learned.
+  const known = output && (output.node.kind === "void" ? "void" : nameOf(output));
+  // The function stays generic once its output is learned, so that scripts which pass a type argument compile.
   const [generic, result] = !known
     ? ["<T = unknown>", "T"]
     : tool.outputFrom || tool.outputVaries
       ? [`<T = ${known}>`, "NoInfer<T>"]
       : ["", known];
-  const isOptional = admitsEmptyObject(input.shape);
+  const isOptional = admitsEmptyObject(input.node);
   const name = stringLiteral(tool.name);
   const [parameters, callee, args] =
     options.clientImport === undefined
@@ -41,14 +41,14 @@ export function toolFunction(
   return `${toolComment(tool)}${head}\n${list("  ", `return ${callee}`, args, ";")}\n}`;
 }
 
-/** Lays out a list in brackets as prettier does. All functions are alike, and too many to send through it. */
+/** Formats an argument list as prettier would. Running prettier on every function would be too slow. */
 function list(indent: string, before: string, items: string[], after: string): string {
   const line = `${indent}${before}(${items.join(", ")})${after}`;
   if (line.length <= PRINT_WIDTH) return line;
   return `${indent}${before}(\n${items.map((item) => `${indent}  ${item},\n`).join("")}${indent})${after}`;
 }
 
-const SURE = 0.8;
+const MIN_TRUSTED_CONFIDENCE = 0.8;
 const OUTPUT_NOTES = {
   observed: "The output type was observed in results, not declared by the server.",
   written: "The output type was written by hand, not declared by the server.",
@@ -58,7 +58,7 @@ function toolComment(tool: Tool): string {
   const { description, title, hints, deprecated, outputFrom } = tool;
   const { confidence = 1, provenance = "the source" } = tool;
   const guess =
-    confidence < SURE
+    confidence < MIN_TRUSTED_CONFIDENCE
       ? [`Guessed from ${provenance}, with confidence ${confidence}. Check the code before you rely on it.`]
       : [];
   const route = routeOf(tool);

@@ -3,23 +3,23 @@ import { compareText } from "../../model/json.js";
 import { foldCase, shortHash, typeName } from "../../model/names.js";
 import type { Server } from "../../model/server.js";
 import { tally } from "../../model/tally.js";
-import { normaliseServer, type ToolShapes } from "../../schema/types/normalise.js";
+import { normaliseServer, type ToolTypes } from "../../schema/types/normalise.js";
 import { fingerprint, type Definition } from "../../schema/types/type-node.js";
 import { shareDefinitions, type Users } from "../../schema/types/share.js";
 
 export type NameOf = (definition: Definition) => string;
 
-/** The types of a server and their names, settled before anything prints. */
+/** The types of a server and their names, which are decided before any code is printed. */
 export interface TypePlan {
-  tools: ToolShapes[];
+  tools: ToolTypes[];
   users: Map<Definition, Users>;
-  /** Unique in the server, ignoring case, so that one index can export them all and each can name a file. */
+  /** Names are unique in the server, ignoring case, so one index can export them all and each can be a file name. */
   nameOf: NameOf;
 }
 
-/** The globals and imports that generated files use, and the file names that Windows refuses. */
+/** Names that a type cannot take: what generated files already use, and file names that Windows reserves. */
 const RESERVED = /^(Array|Blob|CallOptions|Object|Promise|Record|T|con|prn|aux|nul|com\d|lpt\d)$/i;
-/** At three bytes a character, a name and its suffix still fit a file name. */
+/** File names are limited to 255 bytes, which this leaves room for at three bytes a character plus a suffix. */
 const MAX_LABEL_LENGTH = 72;
 
 export function planTypes(server: Server, warn: Warn): TypePlan {
@@ -29,7 +29,7 @@ export function planTypes(server: Server, warn: Warn): TypePlan {
   return { tools, users, nameOf: (definition) => names.get(definition) ?? "unknown" };
 }
 
-function nameDefinitions(tools: ToolShapes[], users: Map<Definition, Users>): Map<Definition, string> {
+function nameDefinitions(tools: ToolTypes[], users: Map<Definition, Users>): Map<Definition, string> {
   const names = new Map<Definition, string>();
   const taken = new Set<string>();
   const functions = new Set(tools.map(({ tool }) => tool.function));
@@ -41,8 +41,8 @@ function nameDefinitions(tools: ToolShapes[], users: Map<Definition, Users>): Ma
   const repeats = new Map<string, number>();
   const claimWithSuffix = (definition: Definition, stem: string): void => {
     if (names.has(definition)) return;
-    // From the content, so that the name outlasts changes to other tools.
-    const content = definition.label + fingerprint(definition.shape, ({ label }) => label);
+    // The suffix is a hash of the content, so the name stays the same when other tools change.
+    const content = definition.label + fingerprint(definition.node, ({ label }) => label);
     const name = `${stem}_${shortHash(content)}`;
     while (!names.has(definition)) {
       const count = (repeats.get(name) ?? 0) + 1;
@@ -52,36 +52,33 @@ function nameDefinitions(tools: ToolShapes[], users: Map<Definition, Users>): Ma
   };
 
   for (const { tool, input, output } of tools) {
-    for (const [root, suffix] of [
-      [input, "Input"],
-      [output, "Output"],
-    ] as const) {
+    for (const [suffix, root] of Object.entries({ Input: input, Output: output })) {
       if (!root) continue;
       claim(root, toolStem(tool.function) + suffix);
       claimWithSuffix(root, toolStem(tool.function) + suffix);
     }
   }
 
-  const wishes = [...users]
+  const unnamed = [...users]
     .filter(([definition]) => !names.has(definition))
-    .map(([definition, user]) => ({ definition, user, wish: wishOf(definition) }))
+    .map(([definition, user]) => ({ definition, user, preferred: preferredName(definition) }))
     .sort((a, b) => compareText(a.definition.label, b.definition.label));
-  // The server's own definitions choose first, then shared ones. Among equals, a contested name goes to none.
+  // The server's definitions are named first, then shared ones. If two in a rank want one name, neither gets it.
   const ranks = [
-    wishes.filter(({ definition }) => definition.origin === "server"),
-    wishes.filter(({ user }) => user === "several"),
-    wishes,
+    unnamed.filter(({ definition }) => definition.origin === "server"),
+    unnamed.filter(({ user }) => user === "several"),
+    unnamed,
   ];
   for (const rank of ranks) {
-    const rivals = tally(rank.map(({ wish }) => foldCase(wish)));
-    for (const { definition, wish } of rank) {
-      if (rivals.get(foldCase(wish)) === 1 || (definition.origin === "server" && wish === definition.label))
-        claim(definition, wish);
+    const counts = tally(rank.map(({ preferred }) => foldCase(preferred)));
+    for (const { definition, preferred } of rank) {
+      if (counts.get(foldCase(preferred)) === 1 || (definition.origin === "server" && preferred === definition.label))
+        claim(definition, preferred);
     }
   }
-  for (const { definition, user, wish } of wishes) {
-    if (user !== "several") claim(definition, toolStem(user.tool.function) + wish);
-    claimWithSuffix(definition, wish);
+  for (const { definition, user, preferred } of unnamed) {
+    if (user !== "several") claim(definition, toolStem(user.tool.function) + preferred);
+    claimWithSuffix(definition, preferred);
   }
   return names;
 }
@@ -90,7 +87,7 @@ function toolStem(functionName: string): string {
   return functionName.replace(/^[a-z]/, (first) => first.toUpperCase());
 }
 
-function wishOf({ label }: Definition): string {
+function preferredName({ label }: Definition): string {
   const name = typeName(label).slice(0, MAX_LABEL_LENGTH);
   return RESERVED.test(name) ? `${name}Type` : name;
 }

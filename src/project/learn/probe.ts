@@ -10,11 +10,11 @@ import { recordShapes } from "./record-shapes.js";
 
 export interface ProbeOptions {
   secrets: Record<string, string>;
-  /** Told of each call before it is made, since a read-only hint can lie. */
+  /** Is called before each tool call, so that the user sees what runs even if a read-only hint is wrong. */
   announce(tool: string): void;
 }
 
-/** Calls each tool that is marked read-only, needs no argument and declares no output. Gives those whose type changed. */
+/** Learns shapes by calling the read-only tools that need no arguments and declare no output. Returns those changed. */
 export async function probeTools(
   servers: readonly Server[],
   context: SourceContext,
@@ -25,7 +25,7 @@ export async function probeTools(
     for (const server of servers) {
       const tools = server.tools.filter(({ hints, output }) => hints?.readOnly && output === undefined);
       for (const { tool, input } of normaliseServer({ ...server, tools }, () => {})) {
-        if (!admitsEmptyObject(input.shape)) continue;
+        if (!admitsEmptyObject(input.node)) continue;
         announce(`${server.name}/${tool.name}`);
         await client.call(server.name, tool.name, {}, { timeoutMs: LIMITS.probeTimeoutMs }).catch((error: unknown) => {
           context.warn(`The probe learned nothing: ${shorten(oneLine(messageOf(error)), 300)}`);

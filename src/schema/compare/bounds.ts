@@ -24,7 +24,7 @@ const RULES: Record<string, string[]> = {
 
 type Alike = (own: Json, other: Json) => boolean;
 
-/** The rules of `to` that a value of `from` may break, such as `maxLength 20`. One that is not understood must be equal. */
+/** Lists the rules of `to`, such as `maxLength 20`, that a value of `from` may break. Non-numeric rules must match. */
 export function tighterRules(from: Variant, to: Variant, isAlike: Alike): string[] {
   return [...(RULES[to.type] ?? []), ...ANY_TYPE].flatMap((keyword) =>
     allOf(to, keyword)
@@ -43,7 +43,7 @@ function isKept(from: Variant, keyword: string, rule: Json, isAlike: Alike): boo
   };
   const exclusive = /^m..imum$/.test(keyword) ? allOf(from, `exclusiveM${keyword.slice(1)}`) : [];
   if ([...allOf(from, keyword), ...exclusive].some(isAtLeastAsTight)) return true;
-  // Listed values are their own bounds.
+  // With `enum` or `const`, the rule also holds if every listed value satisfies it.
   const sizeOf = (value: Json): Json => (typeof value === "string" ? [...value].length : value);
   return /^m..(imum|Length)$/.test(keyword) && (from.values?.map(sizeOf).every(isAtLeastAsTight) ?? false);
 }

@@ -3,14 +3,14 @@ import { LIMITS } from "../../model/limits.js";
 import { tighterRules } from "./bounds.js";
 import { allOf, definitionOf, isSame, typeWords, type Expander, type Expansion, type Variant } from "./variants.js";
 
-/** A way in which one schema's values do not fit another, or in which the two read differently. */
+/** One way in which values of the first schema do not fit the second, or a difference in description or default. */
 export interface Gap {
   kind: "type" | "values" | "rule" | "required" | "unlisted" | "unsure" | "description" | "default";
-  /** Keys from the root. `[]` is an item and `*` a record's value. */
+  /** The keys that lead here from the root. `[]` stands for an array item and `*` for a record's value. */
   path: string[];
-  /** The innermost shared definition on the way, and how many steps of `path` lie inside it. */
+  /** The innermost shared definition along `path`, and how many of the last steps lie inside it. */
   definition?: { name: string; steps: number };
-  /** What the first schema has there, and what the second has. */
+  /** What the first and the second schema have at this place, as text for the report. */
   from?: string;
   to?: string;
 }
@@ -18,15 +18,15 @@ export interface Gap {
 const MOST_GAPS = 100;
 const MOST_VALUES_SHOWN = 6;
 
-/** Finds where values of one server's schemas would not fit another's. Where it cannot tell, it finds a gap. */
+/** Finds where values of one server's schemas would not fit another's. In doubt, it reports an "unsure" gap. */
 export class Comparer {
   readonly #from: Expander;
   readonly #to: Expander;
   readonly #ids = new Map<Json, number>();
   readonly #known = new Map<string, Gap[]>();
-  /** The pairs being compared, and whether a cycle has taken each for sound. */
+  /** The pairs being compared. The value is true once a recursive reference has assumed that the pair has no gaps. */
   readonly #open = new Map<string, boolean>();
-  readonly #settled: string[] = [];
+  readonly #cachedKeys: string[] = [];
 
   readonly #isAlike = (own: Json, other: Json): boolean => this.#from.fingerprint(own) === this.#to.fingerprint(other);
 
@@ -50,36 +50,36 @@ export class Comparer {
       const [own, other] = [a, b].map((side) => JSON.stringify(wordingOf(side, kind)));
       return own === other ? [] : [{ kind, path: [], from: own, to: other }];
     });
-    const inner = a.variants.flatMap((variant) => this.#place(variant, a, b));
+    const inner = a.variants.flatMap((variant) => this.#gapsToClosest(variant, a, b));
     const gaps = [...worded, ...inner, ...overlap(b, inner, () => this.#isAlike(from, to))];
     const distinct = new Map(gaps.map((gap) => [`${gap.kind} ${gap.path.join("\0")} ${gap.from} ${gap.to}`, gap]));
-    // What a cut keeps is what matters most.
+    // The list is truncated, so the most important gaps are sorted first.
     const rankOf = (gap: Gap): number => (isWording(gap) ? 2 : Number(gap.kind === "unlisted"));
     return [...distinct.values()].sort((x, y) => rankOf(x) - rankOf(y)).slice(0, MOST_GAPS);
   }
 
-  /** The gaps to the variant of `b` that suits this one best. */
-  #place(variant: Variant, a: Expansion, b: Expansion): Gap[] {
+  /** Returns the gaps between this variant and the variant of `b` that is closest to it. */
+  #gapsToClosest(variant: Variant, a: Expansion, b: Expansion): Gap[] {
     const isWhole = variant.type === "integer" || variant.values?.every(Number.isInteger);
-    const rivals = b.variants.filter(
+    const candidates = b.variants.filter(
       ({ type }) =>
         type === variant.type || (type === "number" && variant.type === "integer") || (type === "integer" && isWhole),
     );
-    if (rivals.length === 0) return [{ kind: "type", path: [], from: typeWords(a), to: typeWords(b) }];
+    if (candidates.length === 0) return [{ kind: "type", path: [], from: typeWords(a), to: typeWords(b) }];
     const takes = ({ values }: Variant, value: Json): boolean => values?.some((one) => isSame(one, value)) ?? true;
-    const lost = variant.values?.filter((value) => !rivals.some((rival) => takes(rival, value)));
+    const lost = variant.values?.filter((value) => !candidates.some((candidate) => takes(candidate, value)));
     if (lost?.length) return [{ kind: "values", path: [], from: listOf(lost) }];
-    const groups = variant.values?.map((value) => rivals.filter((rival) => takes(rival, value))) ?? [
-      rivals.filter(({ values }) => !values),
+    const groups = variant.values?.map((value) => candidates.filter((candidate) => takes(candidate, value))) ?? [
+      candidates.filter(({ values }) => !values),
     ];
     if (groups[0]?.length === 0)
-      return [{ kind: "values", path: [], to: listOf(rivals.flatMap(({ values }) => values ?? [])) }];
+      return [{ kind: "values", path: [], to: listOf(candidates.flatMap(({ values }) => values ?? [])) }];
     const name = definitionOf(variant);
     return groups.flatMap((group) => {
-      const twins = group.filter((rival) => name !== undefined && definitionOf(rival) === name);
+      const sameName = group.filter((candidate) => name !== undefined && definitionOf(candidate) === name);
       let best: Gap[] | undefined;
-      for (const rival of twins.length > 0 ? twins : group) {
-        const gaps = best?.length === 0 ? best : this.#remembered(variant, rival);
+      for (const candidate of sameName.length > 0 ? sameName : group) {
+        const gaps = best?.length === 0 ? best : this.#compareVariants(variant, candidate);
         if (!best || distance(gaps) < distance(best)) best = gaps;
       }
       return (best ?? []).map((gap) =>
@@ -88,9 +88,10 @@ export class Comparer {
     });
   }
 
-  #remembered(a: Variant, b: Variant): Gap[] {
+  /** Compares two variants once and caches the result. A pair that is met again within itself counts as equal. */
+  #compareVariants(a: Variant, b: Variant): Gap[] {
     const idOf = (part: Json): number => this.#ids.get(part) ?? this.#ids.set(part, this.#ids.size).size - 1;
-    // A bare reference adds nothing, so every use of a definition shares one answer.
+    // Bare references are left out of the key, so that all uses of a definition share one cached result.
     const key = [a, b].map(({ type, parts }) => type + parts.filter((part) => !isBareReference(part)).map(idOf)).join();
     const known = this.#known.get(key);
     if (known) return known;
@@ -98,18 +99,18 @@ export class Comparer {
       this.#open.set(key, true);
       return [];
     }
-    const mark = this.#settled.length;
+    const mark = this.#cachedKeys.length;
     this.#open.set(key, false);
     const gaps = [
       ...tighterRules(a, b, this.#isAlike).map((to): Gap => ({ kind: "rule", path: [], to })),
       ...(a.type === "object" ? this.#objectGaps(a, b) : a.type === "array" ? this.#arrayGaps(a, b) : []),
     ];
-    // Answers that took this pair for sound were too hopeful.
+    // Results that were cached on the assumption that this pair has no gaps are wrong, so they are dropped.
     if (this.#open.get(key) && gaps.length > 0)
-      for (const other of this.#settled.splice(mark)) this.#known.delete(other);
+      for (const other of this.#cachedKeys.splice(mark)) this.#known.delete(other);
     this.#open.delete(key);
     this.#known.set(key, gaps);
-    this.#settled.push(key);
+    this.#cachedKeys.push(key);
     return gaps;
   }
 
@@ -122,18 +123,15 @@ export class Comparer {
       .flatMap((key): Gap[] => (required.includes(key) ? [] : [{ kind: "required", path: [String(key)] }]));
     for (const [key, schemas] of own) {
       const counterpart = other.get(key);
-      gaps.push(
-        ...(counterpart
-          ? under(key, this.#compare(schemas, counterpart))
-          : [{ kind: "unlisted" as const, path: [key] }]),
-      );
+      if (counterpart) gaps.push(...under(key, this.#compare(schemas, counterpart)));
+      else gaps.push({ kind: "unlisted", path: [key] });
     }
     // As in the generated types, listed properties close an object unless the schema opens it.
     const isOpen = ownRest.length > 0 ? !ownRest.includes(false) : allOf(a, "properties").length === 0;
     if (isOpen) gaps.push(...under("*", this.#compare(ownRest, otherRest)));
     const [ownPatterns, otherPatterns] = [allOf(a, "patternProperties"), allOf(b, "patternProperties")];
     if (ownPatterns.length > 0 && otherPatterns.length === 0) gaps.push(...under("*", this.#compare([], otherRest)));
-    // A tool with no arguments may gain one, but a free-form payload held anything.
+    // A tool without arguments can safely gain one, but a nested free-form object may already have used that key.
     const isFreeForm = own.size === 0 && this.#open.size > 1;
     if (isOpen && (isFreeForm || ownRest.some((rest) => isJsonObject(rest) && Object.keys(rest).length > 0)))
       for (const [key, schemas] of other) if (!own.has(key)) gaps.push(...under(key, this.#compare(ownRest, schemas)));
@@ -150,7 +148,7 @@ export class Comparer {
   }
 }
 
-/** What an agent is told of a value, in any of its alternatives. */
+/** Returns the description or default that an agent would see for a value, across all of its variants. */
 function wordingOf({ variants }: Expansion, kind: "description" | "default"): Json | undefined {
   if (kind === "default") return variants.flatMap((variant) => allOf(variant, kind))[0];
   const texts = variants.flatMap((variant) => [
@@ -164,14 +162,14 @@ function isWording({ kind }: Gap): boolean {
   return kind === "description" || kind === "default";
 }
 
-/** How far two variants are from being the same one. Their own keys, and a tag among those, tell most. */
+/** Scores how different two variants are. Direct keys weigh most, above all one with other values (a discriminator). */
 function distance(gaps: readonly Gap[]): number {
   const weightOf = (gap: Gap): number =>
     isWording(gap) ? 0.001 : gap.path.length > 1 ? 0.01 : gap.kind === "values" ? 3 : 1;
   return gaps.reduce((sum, gap) => sum + weightOf(gap), 0);
 }
 
-/** Under `oneOf`, a value that fits two branches is refused, so even a looser branch can narrow. */
+/** `oneOf` rejects a value that fits two branches, so a change to branches of one type may narrow the schema. */
 function overlap(b: Expansion, found: readonly Gap[], isAlike: () => boolean): Gap[] {
   const exclusive = ({ variants }: Expansion): Json[] => [
     ...new Set(variants.flatMap((variant) => allOf(variant, "oneOf"))),

@@ -3,7 +3,7 @@ import { routeOf, type Tool } from "../../model/server.js";
 import { isJsonObject } from "../../model/json.js";
 
 const LIKELY = 0.6;
-/** Past this many pairs, only tools of the same route or description are matched. */
+/** Above this many pairs, comparing them all is too slow, so only tools of equal route or description are compared. */
 const MOST_PAIRS = 250_000;
 
 interface Traits {
@@ -14,14 +14,16 @@ interface Traits {
   keys: Set<string>;
 }
 
-/** From each removed tool to the new one that most likely takes its place. */
+/** Maps each removed tool to the added tool that most likely replaces it, if any is similar enough. */
 export function likelyRenames(removed: readonly Tool[], added: readonly Tool[]): Map<Tool, Tool> {
   const news = added.map(traitsOf);
-  const signOf = ({ route, tool }: Traits): string | undefined => route ?? tool.description;
-  const bySign = new Map(news.map((traits) => [signOf(traits), [traits]]));
+  const keyOf = ({ route, tool }: Traits): string | undefined => route ?? tool.description;
+  const byKey = new Map(news.map((traits) => [keyOf(traits), [traits]]));
   const pairs = removed.map(traitsOf).flatMap((old) => {
-    const rivals = removed.length * added.length > MOST_PAIRS ? (bySign.get(signOf(old)) ?? []) : news;
-    return rivals.map((next) => ({ old, next, score: likeness(old, next) })).filter(({ score }) => score >= LIKELY);
+    const candidates = removed.length * added.length > MOST_PAIRS ? (byKey.get(keyOf(old)) ?? []) : news;
+    return candidates
+      .map((next) => ({ old, next, score: similarity(old, next) }))
+      .filter(({ score }) => score >= LIKELY);
   });
   const renames = new Map<Tool, Tool>();
   const taken = new Set<Tool>();
@@ -46,12 +48,12 @@ function traitsOf(tool: Tool): Traits {
   };
 }
 
-function likeness(a: Traits, b: Traits): number {
+function similarity(a: Traits, b: Traits): number {
   if (a.route !== undefined && a.route === b.route) return 2;
-  // Having no arguments, or no description, is weak evidence.
+  // Two tools that both lack arguments, or both lack a description, count as only half alike in that respect.
   const shared = (x: Set<string>, y: Set<string>): number =>
     x.size + y.size === 0 ? 0.5 : (2 * [...x].filter((word) => y.has(word)).length) / (x.size + y.size);
   const score = 0.3 * shared(a.name, b.name) + 0.45 * shared(a.prose, b.prose) + 0.25 * shared(a.keys, b.keys);
-  // Operations of one API share their boilerplate.
+  // Operations of one API share boilerplate text, so they need a higher score to count as a rename.
   return a.route === undefined ? score : score - 0.25;
 }

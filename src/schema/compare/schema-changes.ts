@@ -19,11 +19,9 @@ export function schemaComparer(
     const [lost, gained] = [forward.gaps(old, next), backward.gaps(next, old)];
     const placesOf = (gaps: Gap[], kind: Gap["kind"]): Set<string> =>
       new Set(gaps.flatMap((gap) => (gap.kind === kind ? gap.path.join("\0") : [])));
-    const [removed, added, demanded] = [
-      placesOf(lost, "unlisted"),
-      placesOf(gained, "unlisted"),
-      placesOf(lost, "required"),
-    ];
+    const removed = placesOf(lost, "unlisted");
+    const added = placesOf(gained, "unlisted");
+    const demanded = placesOf(lost, "required");
     const isRetyped = new Set([...placesOf(lost, "type")].filter((place) => placesOf(gained, "type").has(place)));
     const judge = (gap: Gap, isLost: boolean): Verdict => {
       const place = gap.path.join("\0");
@@ -43,7 +41,7 @@ export function schemaComparer(
   };
 }
 
-/** The new schema refuses something that the old one allowed. That breaks a caller, and not a reader. */
+/** Judges a value that the old schema allowed and the new one rejects. That breaks an input, but not an output. */
 function whenLost({ kind, from, to }: Gap, side: Side): Verdict {
   const severity = side === "input" ? "breaking" : "compatible";
   const verdicts: Record<Gap["kind"], Verdict> = {
@@ -62,7 +60,7 @@ function whenLost({ kind, from, to }: Gap, side: Side): Verdict {
   return verdicts[kind];
 }
 
-/** The other way round, so `from` is the new schema. */
+/** Judges a value that only the new schema allows. The comparison ran backwards, so `from` is the new schema. */
 function whenGained({ kind, from, to }: Gap, side: Side): Verdict {
   const severity = side === "input" ? "compatible" : "breaking";
   if (kind === "type") return [severity, `widened from ${to} to ${from}`];

@@ -6,7 +6,7 @@ import { schemaComparer, type SchemaChange } from "./schema-changes.js";
 
 type CompareSchemas = ReturnType<typeof schemaComparer>;
 
-/** All that differs between two sets of servers, the most pressing first. */
+/** Lists every difference between two sets of servers, the most severe first. */
 export function changesBetween(before: readonly Server[], after: readonly Server[]): Change[] {
   const names = new Set([...before, ...after].map(({ name }) => name));
   const changes = [...names].flatMap((name) => {
@@ -47,7 +47,7 @@ function serverChanges(before: Server, after: Server): Change[] {
   ];
 }
 
-/** Which protocol era answered is no concern of a caller's. */
+/** For MCP only the target is compared, because what was negotiated with the server does not affect callers. */
 function addressOf({ connection }: Server): object {
   return connection.kind === "mcp" ? connection.target : connection;
 }
@@ -68,11 +68,8 @@ function toolChanges(old: Tool, next: Tool, compare: CompareSchemas): SchemaChan
   note(old.output === undefined && next.output !== undefined, "compatible", "is now declared", { path: "output" });
   note(old.hints?.readOnly && !next.hints?.readOnly, "review", "is no longer marked read-only");
   note(!old.hints?.readOnly && next.hints?.readOnly, "review", "is now marked read-only");
-  note(
-    old.hints?.destructive !== next.hints?.destructive,
-    "review",
-    `has destructiveHint ${next.hints?.destructive ?? "unset"} now`,
-  );
+  const destructive = next.hints?.destructive;
+  note(old.hints?.destructive !== destructive, "review", `has destructiveHint ${destructive ?? "unset"} now`);
   note(!old.deprecated && next.deprecated, "review", "is now deprecated");
   note(route !== nextRoute, "review", `moved from ${route} to ${nextRoute}`);
   note(changes.length === 0 && differs(old, next), "compatible", "changed in details that no type shows");

@@ -4,17 +4,17 @@ import { impliedTypes, keywordsOf, typeOfValue } from "../keywords.js";
 import { markOf } from "../marks.js";
 import { indexReferences, type References } from "../references.js";
 
-/** One kind of value that a schema allows: a type, and all the schema objects that then apply. */
+/** One alternative that a schema allows: a JSON type, and all the schema objects that apply to it. */
 export interface Variant {
   type: string;
   parts: JsonObject[];
-  /** Where `const` or `enum` lists them. */
+  /** The allowed values, if `const` or `enum` lists them or the type is null or boolean. */
   values?: Json[];
 }
 
 export interface Expansion {
   variants: Variant[];
-  /** There were too many combinations to list. */
+  /** There were too many combinations, so `variants` is incomplete. */
   isCut?: boolean;
 }
 
@@ -22,17 +22,17 @@ const EVERY_TYPE = ["array", "boolean", "null", "number", "object", "string"];
 const MOST_VARIANTS = 256;
 const MOST_STEPS = 5_000;
 
-/** Opens the references and combinators of one server's schemas. */
+/** Expands the `$ref`, `allOf`, `anyOf` and `oneOf` of one server's schemas into flat lists of variants. */
 export class Expander {
   readonly #definitions: Record<string, JsonSchema>;
-  /** Where each local `$ref` leads. */
+  /** The target of each schema that has a local `$ref`. */
   readonly #targets = new Map<JsonObject, JsonSchema | undefined>();
 
   constructor(definitions: Record<string, JsonSchema> = {}) {
     this.#definitions = definitions;
   }
 
-  /** Call it for a tool's schema before any part of that is expanded. */
+  /** Resolves the local references of a tool's schema. It must be called before any part of that is expanded. */
   enter(root: JsonSchema): void {
     let references: References | undefined;
     const scan = (value: Json): void => {
@@ -44,7 +44,7 @@ export class Expander {
     scan(root);
   }
 
-  /** Equal for two schemas that say the same, in themselves and in all that they refer to. */
+  /** Returns equal strings for schemas that are the same apart from descriptions, including all they refer to. */
   fingerprint(schema: Json | undefined): string {
     const reached = new Set<Json | undefined>([schema]);
     const texts: string[] = [];
@@ -59,7 +59,7 @@ export class Expander {
     return texts.join();
   }
 
-  /** The variants of a value that fits all of `schemas`. */
+  /** Lists the variants of a value that must fit all of `schemas`. */
   expand(schemas: readonly Json[]): Expansion {
     const expansion: Expansion = { variants: [] };
     let steps = 0;
@@ -70,7 +70,7 @@ export class Expander {
         expansion.isCut = true;
         return [];
       }
-      // A schema that applies itself again adds nothing.
+      // A schema that is already among the parts adds nothing, and skipping it ends recursive references.
       const done = ways.filter((parts) => parts.includes(schema));
       if (done.length === ways.length) return ways;
       let next = ways.filter((parts) => !parts.includes(schema)).map((parts) => [...parts, schema]);
@@ -113,19 +113,19 @@ export function isSame(a: Json | undefined, b: Json | undefined): boolean {
   return a === b || (typeof a === "object" && JSON.stringify(a) === JSON.stringify(b));
 }
 
-/** Such as `string | null`. */
+/** Describes the types of an expansion for a message, such as `string | null`. */
 export function typeWords({ variants }: Expansion): string {
   const types = [...new Set(variants.map(({ type }) => type))];
   if (EVERY_TYPE.every((type) => types.includes(type))) return "unknown";
   return types.sort((a, b) => Number(a === "null") - Number(b === "null")).join(" | ") || "never";
 }
 
-/** Each value that the variant's parts give for a keyword. */
+/** Collects the values that the variant's parts have for a keyword. */
 export function allOf({ parts }: Variant, keyword: string): Json[] {
   return parts.flatMap((part) => (part[keyword] === undefined ? [] : [part[keyword]]));
 }
 
-/** The innermost shared definition that leads to the variant. */
+/** Names the shared definition that the variant comes from, preferring one inside the innermost union branch. */
 export function definitionOf(variant: Variant): string | undefined {
   const isUnion = ({ anyOf, oneOf }: JsonObject): boolean => anyOf !== undefined || oneOf !== undefined;
   const branch = variant.parts.slice(variant.parts.findLastIndex(isUnion) + 1);

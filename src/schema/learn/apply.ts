@@ -3,7 +3,7 @@ import type { Server, Tool } from "../../model/server.js";
 import type { Observed, Shapes } from "../../model/shapes.js";
 import { BLOB_SCHEMA, VOID_SCHEMA } from "../marks.js";
 
-/** The servers with an output for each tool that declares none and has a shape. */
+/** Returns the servers with learned shapes as the output schemas of the tools that declare none. */
 export function withShapes(servers: readonly Server[], shapes: Shapes): Server[] {
   return servers.map((server) =>
     shapes.has(server.name)
@@ -15,7 +15,7 @@ export function withShapes(servers: readonly Server[], shapes: Shapes): Server[]
 export function withShape(server: string, tool: Tool, shapes: Shapes): Tool {
   if (declaresOutput(tool)) return tool;
   const known = shapes.get(server);
-  // By hand, a tool may be named as its function.
+  // A hand-written entry may use the function name in place of the wire name.
   const written = known?.get(tool.name)?.schema ?? known?.get(tool.function)?.schema;
   const observed = known?.get(tool.name)?.observed;
   if (written !== undefined) return { ...tool, output: sortKeys(written), outputFrom: "written" };
@@ -26,7 +26,7 @@ export function declaresOutput({ output, outputFrom }: Tool): boolean {
   return output !== undefined && outputFrom === undefined;
 }
 
-/** Objects stay open, since a result may have keys that were never seen. */
+/** Converts an observed shape to JSON Schema. Objects stay open, since a result may have keys not yet seen. */
 export function schemaOf({ types = [], items, values, fields }: Observed, isWholeResult = false): JsonObject {
   if (types.includes("unknown")) return {};
   const members: JsonObject[] = [];

@@ -1,16 +1,26 @@
-import { sortKeys, type JsonObject } from "../../model/json.js";
+import { isJsonObject, sortKeys, type JsonObject } from "../../model/json.js";
 import { LIMITS } from "../../model/limits.js";
 import type { Observed, ObservedType } from "../../model/shapes.js";
-import { isKeyedByData } from "./data-keys.js";
 
-/** The shape of one result. The work is linear in its size. */
+const FIELD_NAME = /^(?:@[a-z]+\.)?[_$@#]{0,2}\p{L}[\p{L}\p{M}\p{N}_:-]{0,47}$/u;
+/** Ids and tokens tend to end in a number, mix digits with letters, or run long without a word break. */
+const ID_LIKE =
+  /\d{4}|[_:-]\d+$|\d\D*\d\D+\d|\d\p{L}+\d|^[\da-f]{12,}$|\p{L}\d+\p{L}{2,}\d|^[A-Z]+\d{2,}[A-Z]*$|[a-z]{28}|(?:[A-Z][a-z]){5}/u;
+/** Common field names that ID_LIKE would mistake for ids. */
+const WELL_KNOWN =
+  /^(?:[a-z]+[_-])*(?:sha-?(?:1|256|512)|x509|iso[_-]?\d+(?:_\d)?|p\d\d|i18n|line[_-]?\d|address[_-]?\d)$/i;
+/** Field names such as `image_48` or `Created At`, which are accepted only when the values differ in type. */
+const ODD_FIELD_NAME = /^(?:[a-z]+(?:_[a-z]+)*_\d{1,3}|[A-Z][a-z]+ (?:At|By|On|Date|Time|Name|Type|I[Dd]|U[Rr][Ll]))$/;
+const MANY_ALIKE = 24;
+
+/** Infers the shape of one result, in time linear in its size. */
 export function observe(value: unknown): Observed {
-  return settled(shapeOf(value, LIMITS.learnedDepth));
+  return limitSize(shapeOf(value, LIMITS.learnedDepth));
 }
 
-/** The shape that holds both. The order of observations makes no difference. */
+/** Returns a shape that covers both shapes, whichever order they are given in. */
 export function mergeShapes(a: Observed, b: Observed): Observed {
-  return settled(absorb(structuredClone(a), structuredClone(b)));
+  return limitSize(absorb(structuredClone(a), structuredClone(b)));
 }
 
 function shapeOf(value: unknown, depth: number): Observed {
@@ -27,7 +37,7 @@ function shapeOf(value: unknown, depth: number): Observed {
   return { fields: Object.fromEntries(entries.map(([key, item]) => [key, shapeOf(item, depth - 1)])) };
 }
 
-/** Changes `into`, and may take parts of `other` into it. */
+/** Merges `other` into `into`. It mutates `into` and may reuse parts of `other` without copying them. */
 function absorb(into: Observed, other: Observed): Observed {
   if (into.types?.includes("unknown") || other.types?.includes("unknown")) return { types: ["unknown"] };
   for (const type of other.types ?? []) addType(into, type);
@@ -55,8 +65,8 @@ function addType(shape: Observed, type: ObservedType): void {
     shape.types = [...(shape.types ?? []), type].sort();
 }
 
-/** With sorted keys, and cut to the depth at which it is small enough to read. */
-function settled(shape: Observed): Observed {
+/** Sorts the keys, and drops the deepest levels until the shape has at most LIMITS.learnedNodes nodes. */
+function limitSize(shape: Observed): Observed {
   let depth = 0;
   let level = [shape];
   for (let size = 0; level.length > 0; depth++) {
@@ -82,4 +92,38 @@ function cut(shape: Observed, depth: number): Observed {
       fields: Object.fromEntries(Object.entries(fields).map(([key, field]) => [key, cut(field, depth - 1)])),
     }),
   };
+}
+
+/** Whether an object's keys are data (ids, dates, paths, names) that must not be stored. Doubt counts as yes. */
+function isKeyedByData(entries: readonly [string, unknown][]): boolean {
+  // Values of mixed types suggest fixed fields and not a map, so the keys are judged less strictly.
+  const isMixed =
+    entries.length > 2 && new Set(entries.flatMap(([, value]) => (value === null ? [] : typeof value))).size > 1;
+  if (isMixed) return entries.some(([key]) => !isFieldName(key) && !ODD_FIELD_NAME.test(key));
+  return (
+    entries.some(([key, value]) => !isFieldName(key) || repeatsKey(key, value)) ||
+    areAllAlike(entries.map(([, value]) => value))
+  );
+}
+
+function isFieldName(key: string): boolean {
+  return FIELD_NAME.test(key) && key !== "__proto__" && (!ID_LIKE.test(key) || WELL_KNOWN.test(key));
+}
+
+/** Whether the key is repeated inside its value, as in `{ ada: { login: "ada" } }`, which suggests a map. */
+function repeatsKey(key: string, value: unknown): boolean {
+  return (
+    isJsonObject(value) &&
+    Object.entries(value).some(([inner, item]) => item === key && !/type|kind|object|role/i.test(inner))
+  );
+}
+
+/** Two objects with the same keys, or many values of one type, suggest a map and not fixed fields. */
+function areAllAlike(values: readonly unknown[]): boolean {
+  const [first] = values;
+  const outline = (value: unknown): string =>
+    isJsonObject(value) ? `{${Object.keys(value).sort().join()}` : Array.isArray(value) ? "[" : typeof value;
+  const least = isJsonObject(first) && Object.keys(first).length > 0 ? 2 : MANY_ALIKE;
+  const common = outline(first);
+  return values.length >= least && values.every((value) => outline(value) === common);
 }

@@ -7,12 +7,12 @@ import { positionIn } from "../../model/text.js";
 
 export const EMPTY_SHAPES_TEXT = `{\n  "shapesVersion": ${SHAPES_VERSION},\n  "servers": {}\n}\n`;
 
-/** Users edit this file, so comments and trailing commas are fine. `path` is only for messages. */
+/** Parses the shapes file. Users edit it, so comments and trailing commas are allowed. `path` is for messages. */
 export function parseShapes(text: string, path: string): Shapes {
-  const fault = (what: string, mend = "Mend it, or restore it from version control."): ProjectError =>
-    new ProjectError("bad-input", `${path} ${what}.`, mend);
+  const problem = (what: string, fix = "Fix it, or restore it from version control."): ProjectError =>
+    new ProjectError("bad-input", `${path} ${what}.`, fix);
   if (/^<{7}( |\r?$)/m.test(text))
-    throw fault("has merge-conflict markers", "Keep the entries of both sides, then generate again.");
+    throw problem("has merge-conflict markers", "Keep the entries of both sides, then generate again.");
   const errors: ParseError[] = [];
   let root: unknown;
   try {
@@ -22,23 +22,23 @@ export function parseShapes(text: string, path: string): Shapes {
   }
   const [error] = errors;
   if (error)
-    throw fault(`has a syntax error at ${positionIn(text, error.offset)}: ${printParseErrorCode(error.error)}`);
+    throw problem(`has a syntax error at ${positionIn(text, error.offset)}: ${printParseErrorCode(error.error)}`);
   const { shapesVersion, servers } = objectOr(root);
   if (typeof shapesVersion === "number" && shapesVersion > SHAPES_VERSION) {
-    throw fault(
+    throw problem(
       `was written by a newer mcp-project (format ${shapesVersion}; this one reads ${SHAPES_VERSION})`,
       "Upgrade mcp-project.",
     );
   }
   if (shapesVersion !== SHAPES_VERSION || !isJsonObject(servers))
-    throw fault(`lacks "shapesVersion": ${SHAPES_VERSION} or "servers"`);
+    throw problem(`lacks "shapesVersion": ${SHAPES_VERSION} or "servers"`);
   if (nestsDeeperThan(servers, LIMITS.schemaDepth)) throw tooDeep(path, LIMITS.schemaDepth);
 
   const toolsOf = (server: string, tools: Json): Map<string, ToolShape> => {
-    if (!isJsonObject(tools)) throw fault(`has no object of tools under ${JSON.stringify(server)}`);
+    if (!isJsonObject(tools)) throw problem(`has no object of tools under ${JSON.stringify(server)}`);
     const broken = Object.keys(tools).find((tool) => !isToolShape(tools[tool]));
     if (broken === undefined) return new Map(Object.entries(tools as Record<string, JsonObject>));
-    throw fault(
+    throw problem(
       `has a malformed entry for ${server}/${broken}`,
       'Write a JSON Schema under "schema", and leave "observed" to --learn.',
     );
@@ -62,7 +62,7 @@ function isObserved(shape: Json): boolean {
   return isJsonObject(shape) && Object.entries(shape).every(fits);
 }
 
-/** Sets or removes one tool's observed shape. The rest of the text, comments included, stays. */
+/** Sets or removes one tool's observed shape, and keeps the rest of the text, including comments. */
 export function withObserved(
   text: string,
   shapes: Shapes,
@@ -72,7 +72,7 @@ export function withObserved(
 ): string {
   const tools = shapes.get(server);
   const path = ["servers", server, tool, "observed"];
-  // What a removal would leave empty goes too.
+  // Removing the shape also removes the tool's or the server's entry if that would be left empty.
   if (!observed && tools?.get(tool)?.schema === undefined) path.length = tools?.size === 1 ? 2 : 3;
   const inserted = tools ? (tools.has(tool) ? "observed" : tool) : server;
   const getInsertionIndex = (keys: string[]): number => keys.filter((key) => key < inserted).length;

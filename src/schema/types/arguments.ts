@@ -1,40 +1,40 @@
 import { unite } from "./combine.js";
 import { withNotes } from "./notes.js";
-import { alternativesOf, ANY_OBJECT, type Definition, type Shape } from "./type-node.js";
+import { alternativesOf, ANY_OBJECT, type Definition, type TypeNode } from "./type-node.js";
 
-/** Asks a question of a shape through its unions, intersections and references, once per definition. */
-function question(
-  ask: (shape: Shape) => boolean,
+/** Extends a test on simple nodes through unions, intersections and references, caching it per definition. */
+function predicate(
+  test: (node: TypeNode) => boolean,
   inUnion: "some" | "every",
   inIntersection: "some" | "every",
-): (shape: Shape) => boolean {
+): (node: TypeNode) => boolean {
   const answers = new WeakMap<Definition, boolean>();
-  const answer = (shape: Shape): boolean => {
-    if (shape.kind === "union") return shape.members[inUnion](answer);
-    if (shape.kind === "intersection") return shape.members[inIntersection](answer);
-    if (shape.kind !== "reference") return ask(shape);
-    const known = answers.get(shape.target) ?? answer(shape.target.shape);
-    answers.set(shape.target, known);
+  const answer = (node: TypeNode): boolean => {
+    if (node.kind === "union") return node.members[inUnion](answer);
+    if (node.kind === "intersection") return node.members[inIntersection](answer);
+    if (node.kind !== "reference") return test(node);
+    const known = answers.get(node.target) ?? answer(node.target.node);
+    answers.set(node.target, known);
     return known;
   };
   return answer;
 }
 
-const isObject = question(({ kind }) => kind === "object", "every", "some");
-const mayBeObject = question(({ kind }) => kind === "object", "some", "some");
+const isObject = predicate(({ kind }) => kind === "object", "every", "some");
+const mayBeObject = predicate(({ kind }) => kind === "object", "some", "some");
 
 /** Whether `{}` is a legal value, so that the input may be left out. */
-export const admitsEmptyObject = question(
-  (shape) => shape.kind === "unknown" || (shape.kind === "object" && !shape.properties[0]?.required),
+export const admitsEmptyObject = predicate(
+  (node) => node.kind === "unknown" || (node.kind === "object" && !node.properties[0]?.required),
   "some",
   "every",
 );
 
-/** A tool takes one object, whatever else its schema allows. Undefined where the schema describes none. */
-export function objectPart(shape: Shape): Shape | undefined {
-  if (isObject(shape)) return shape;
-  if (shape.kind === "unknown") return withNotes(ANY_OBJECT, shape.notes);
-  if (shape.kind === "reference") return objectPart(shape.target.shape);
-  const objects = alternativesOf(shape).filter(mayBeObject);
-  return objects.length > 0 ? withNotes(unite(objects), shape.notes) : undefined;
+/** Narrows a type to its object alternatives, since a tool's input is always an object. Undefined if it has none. */
+export function objectPart(node: TypeNode): TypeNode | undefined {
+  if (isObject(node)) return node;
+  if (node.kind === "unknown") return withNotes(ANY_OBJECT, node.notes);
+  if (node.kind === "reference") return objectPart(node.target.node);
+  const objects = alternativesOf(node).filter(mayBeObject);
+  return objects.length > 0 ? withNotes(unite(objects), node.notes) : undefined;
 }

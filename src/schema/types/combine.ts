@@ -5,9 +5,9 @@ import {
   holds,
   NEVER,
   type Definition,
-  type ObjectShape,
+  type ObjectNode,
   type Property,
-  type Shape,
+  type TypeNode,
   UNKNOWN,
 } from "./type-node.js";
 
@@ -16,17 +16,17 @@ export function sortProperties(properties: Property[]): Property[] {
 }
 
 /**
- * An index signature must admit the type of each property too, so the printer repeats them all in it.
- * For nested objects that would double the text at every level.
+ * Chooses the type of an object's index signature. TypeScript needs it to allow every listed property too, so the
+ * printer repeats their types there. Nested objects would double the text at each level, so those get `unknown`.
  */
-export function restBeside(properties: Property[], rest: Shape | undefined): Shape | undefined {
-  return rest && properties.some(({ shape }) => shape.kind === "unknown" || holds(shape, "object")) ? UNKNOWN : rest;
+export function restBeside(properties: Property[], rest: TypeNode | undefined): TypeNode | undefined {
+  return rest && properties.some(({ node }) => node.kind === "unknown" || holds(node, "object")) ? UNKNOWN : rest;
 }
 
-/** The union of the shapes, without their notes. */
-export function unite(shapes: Shape[]): Shape {
-  const members = new Map<string | Definition | Shape, Shape>();
-  for (const member of shapes.flatMap(alternativesOf)) {
+/** Builds the union of the nodes and drops their notes. */
+export function unite(nodes: TypeNode[]): TypeNode {
+  const members = new Map<string | Definition | TypeNode, TypeNode>();
+  for (const member of nodes.flatMap(alternativesOf)) {
     if (member.kind === "unknown") return withNotes(member, undefined);
     if (member.kind !== "never") members.set(identityOf(member), withNotes(member, undefined));
   }
@@ -34,55 +34,54 @@ export function unite(shapes: Shape[]): Shape {
   return list.length > 1 ? { kind: "union", members: list } : (list[0] ?? NEVER);
 }
 
-/** Spots the repeats that are cheap to spot. Any other is harmless. */
-function identityOf(shape: Shape): string | Definition | Shape {
-  if (shape.kind === "literal") return JSON.stringify(shape.value);
-  if (shape.kind === "reference") return shape.target;
-  if (isAnyObject(shape)) return "object";
-  return "items" in shape || "properties" in shape || "members" in shape ? shape : shape.kind;
+/** A key for removing duplicates from a union. It catches only the cheap cases, since a duplicate is harmless. */
+function identityOf(node: TypeNode): string | Definition | TypeNode {
+  if (node.kind === "literal") return JSON.stringify(node.value);
+  if (node.kind === "reference") return node.target;
+  if (isAnyObject(node)) return "object";
+  return "items" in node || "properties" in node || "members" in node ? node : node.kind;
 }
 
-/** A shape that admits every value that both admit, with the notes of both. */
-export function intersect(a: Shape, b: Shape): Shape {
+/** Builds a type that allows every value that both nodes allow, with the notes of both. */
+export function intersect(a: TypeNode, b: TypeNode): TypeNode {
   return withNotes(overlap(a, b), mergeNotes([a.notes, b.notes]));
 }
 
-/** By halves, so that a long `allOf` does not copy its properties once per branch. */
-export function intersectAll(shapes: Shape[]): Shape {
-  if (shapes.length < 2) return shapes[0] ?? UNKNOWN;
-  const half = Math.ceil(shapes.length / 2);
-  return intersect(intersectAll(shapes.slice(0, half)), intersectAll(shapes.slice(half)));
+/** Splits the list in halves, so that a long `allOf` does not copy its properties once per branch. */
+export function intersectAll(nodes: TypeNode[]): TypeNode {
+  if (nodes.length < 2) return nodes[0] ?? UNKNOWN;
+  const half = Math.ceil(nodes.length / 2);
+  return intersect(intersectAll(nodes.slice(0, half)), intersectAll(nodes.slice(half)));
 }
 
-function overlap(a: Shape, b: Shape): Shape {
+function overlap(a: TypeNode, b: TypeNode): TypeNode {
   if (a.kind === "unknown" || b.kind === "never") return b;
   if (b.kind === "unknown" || a.kind === "never") return a;
   const [left, right] = [byFamily(a), byFamily(b)];
-  if (left.has("opaque") || right.has("opaque")) return leaveToCompiler(a, b);
+  if (left.has("opaque") || right.has("opaque")) return intersectionOf(a, b);
   return unite([...left].map(([family, members]) => overlapInFamily(members, right.get(family) ?? [])));
 }
 
-/** Values of different families never overlap. What a reference holds is not known yet. */
-function familyOf(shape: Shape): string {
-  if (shape.kind === "literal") return typeof shape.value;
-  if (shape.kind === "tuple") return "array";
-  if (shape.kind === "blob") return "opaque";
-  if (shape.kind !== "intersection" && shape.kind !== "union")
-    return shape.kind === "reference" ? "opaque" : shape.kind;
-  const [family = "opaque", ...others] = new Set(shape.members.map(familyOf));
+/** A family is a JSON type, so two families share no value. It is "opaque" where it cannot be told yet. */
+function familyOf(node: TypeNode): string {
+  if (node.kind === "literal") return typeof node.value;
+  if (node.kind === "tuple") return "array";
+  if (node.kind === "blob") return "opaque";
+  if (node.kind !== "intersection" && node.kind !== "union") return node.kind === "reference" ? "opaque" : node.kind;
+  const [family = "opaque", ...others] = new Set(node.members.map(familyOf));
   return others.length === 0 ? family : "opaque";
 }
 
-function byFamily(shape: Shape): Map<string, Shape[]> {
-  const families = new Map<string, Shape[]>();
-  for (const member of alternativesOf(shape)) {
+function byFamily(node: TypeNode): Map<string, TypeNode[]> {
+  const families = new Map<string, TypeNode[]>();
+  for (const member of alternativesOf(node)) {
     const family = familyOf(member);
     if (!families.get(family)?.push(member)) families.set(family, [member]);
   }
   return families;
 }
 
-function overlapInFamily(left: Shape[], right: Shape[]): Shape {
+function overlapInFamily(left: TypeNode[], right: TypeNode[]): TypeNode {
   if (right.length === 0) return NEVER;
   if (left.some(isWholeFamily)) return unite(right);
   if (right.some(isWholeFamily)) return unite(left);
@@ -93,26 +92,26 @@ function overlapInFamily(left: Shape[], right: Shape[]): Shape {
   const [a, b] = [unite(left), unite(right)];
   if (a.kind === "object" && b.kind === "object") return mergeObjects(a, b);
   if (a.kind === "array" && b.kind === "array") return { kind: "array", items: overlap(a.items, b.items) };
-  return leaveToCompiler(a, b);
+  return intersectionOf(a, b);
 }
 
-function isAnyObject(shape: Shape): boolean {
-  return shape.kind === "object" && shape.properties.length === 0 && shape.openByDefault === true;
+function isAnyObject(node: TypeNode): boolean {
+  return node.kind === "object" && node.properties.length === 0 && node.openByDefault === true;
 }
 
-function isWholeFamily(shape: Shape): boolean {
-  if (shape.kind === "array") return shape.items.kind === "unknown";
-  return isAnyObject(shape) || ["string", "number", "boolean", "null", "void"].includes(shape.kind);
+function isWholeFamily(node: TypeNode): boolean {
+  if (node.kind === "array") return node.items.kind === "unknown";
+  return isAnyObject(node) || ["string", "number", "boolean", "null", "void"].includes(node.kind);
 }
 
-function mergeObjects(a: ObjectShape, b: ObjectShape): Shape {
+function mergeObjects(a: ObjectNode, b: ObjectNode): TypeNode {
   const merged = new Map(a.properties.map((property) => [property.key, property]));
   for (const property of b.properties) {
-    const { key, shape, required } = property;
+    const { key, node, required } = property;
     const known = merged.get(key);
     merged.set(
       key,
-      known ? { key, shape: intersect(known.shape, shape), required: required || known.required } : property,
+      known ? { key, node: intersect(known.node, node), required: required || known.required } : property,
     );
   }
   const properties = sortProperties([...merged.values()]);
@@ -122,8 +121,8 @@ function mergeObjects(a: ObjectShape, b: ObjectShape): Shape {
   return { kind: "object", properties, rest: restBeside(properties, rest) };
 }
 
-/** An `&` stays as short as the schema, where multiplying unions out would not. */
-function leaveToCompiler(a: Shape, b: Shape): Shape {
+/** Keeps the intersection as `A & B` for the compiler to resolve, since expanding unions could be very long. */
+function intersectionOf(a: TypeNode, b: TypeNode): TypeNode {
   if (isAnyObject(a)) return b;
   if (isAnyObject(b)) return a;
   const sides = [isOpenByDefault(b) ? a : close(a), isOpenByDefault(a) ? b : close(b)];
@@ -131,14 +130,14 @@ function leaveToCompiler(a: Shape, b: Shape): Shape {
   return { kind: "intersection", members };
 }
 
-function isOpenByDefault(shape: Shape): boolean {
-  if (shape.kind === "object") return shape.openByDefault === true;
-  if (shape.kind === "union" || shape.kind === "intersection") return shape.members.every(isOpenByDefault);
-  return shape.kind !== "reference";
+function isOpenByDefault(node: TypeNode): boolean {
+  if (node.kind === "object") return node.openByDefault === true;
+  if (node.kind === "union" || node.kind === "intersection") return node.members.every(isOpenByDefault);
+  return node.kind !== "reference";
 }
 
-/** One index signature in an intersection would let every misspelt key through. */
-function close(shape: Shape): Shape {
-  if (shape.kind === "union" || shape.kind === "intersection") return { ...shape, members: shape.members.map(close) };
-  return shape.kind === "object" && shape.openByDefault ? { kind: "object", properties: shape.properties } : shape;
+/** Drops default index signatures, because a single one in an intersection would allow every misspelt key. */
+function close(node: TypeNode): TypeNode {
+  if (node.kind === "union" || node.kind === "intersection") return { ...node, members: node.members.map(close) };
+  return node.kind === "object" && node.openByDefault ? { kind: "object", properties: node.properties } : node;
 }

@@ -6,26 +6,26 @@ import { withoutCredentials } from "../../model/text.js";
 import { objectPart } from "./arguments.js";
 import { readSchema, type Context } from "./read.js";
 import { indexReferences, type Target } from "../references.js";
-import { ANY_OBJECT, UNKNOWN, type Definition, type Shape } from "./type-node.js";
-import { tameDefinitions } from "./tame.js";
+import { ANY_OBJECT, UNKNOWN, type Definition, type TypeNode } from "./type-node.js";
+import { widenUncompilable } from "./widen.js";
 
-export interface ToolShapes {
+export interface ToolTypes {
   tool: Tool;
-  /** Always an object. */
+  /** The input always has an object type, whatever the schema says. */
   input: Definition;
-  /** Absent where nothing is known of the result. */
+  /** This is undefined if nothing is known about the result. */
   output: Definition | undefined;
 }
 
-/** What the documents of one server have in common. */
+/** The state that is shared while all schemas of one server are read. */
 interface Reading {
-  /** Every definition so far, with the job that gives its shape. A queue, so that long chains need no deep stack. */
-  jobs: Map<Definition, () => Shape>;
+  /** Each definition with the job that reads it. Queuing them keeps long `$ref` chains from overflowing the stack. */
+  jobs: Map<Definition, () => TypeNode>;
   serverDefinition(name: string): Definition | undefined;
-  complain(place: string, fault: string): void;
+  report(place: string, problem: string): void;
 }
 
-/** In characters of JSON. A scalar schema up to this size is repeated where it is used, and gets no name. */
+/** A scalar schema of up to this many characters of JSON is inlined at each use and not given a name. */
 const MAX_INLINE_LENGTH = 400;
 const NEEDS_NAME = [
   "$ref",
@@ -40,26 +40,26 @@ const NEEDS_NAME = [
   "prefixItems",
 ];
 
-/** Reads all schemas of a server. Each definition that a tool reaches is read once, and no other at all. */
-export function normaliseServer(server: Server, warn: Warn): ToolShapes[] {
+/** Converts the schemas of a server to type nodes. Only definitions that a tool uses are read, each one once. */
+export function normaliseServer(server: Server, warn: Warn): ToolTypes[] {
   const warnings = new Set<string>();
   const shared = new Map<string, Definition>();
   const reading: Reading = {
     jobs: new Map(),
-    complain: (place, fault) => warnings.add(`${place} ${fault}.`),
+    report: (place, problem) => warnings.add(`${place} ${problem}.`),
     serverDefinition(name) {
       const schema =
         server.definitions && Object.hasOwn(server.definitions, name) ? server.definitions[name] : undefined;
       if (schema !== undefined && !shared.has(name)) {
         const place = `${server.name}: the definition ${quote(name)}`;
-        shared.set(name, openDocument(schema, { label: name, origin: "server", place, shape: UNKNOWN }, reading));
+        shared.set(name, openDocument(schema, { label: name, origin: "server", place, node: UNKNOWN }, reading));
       }
       return shared.get(name);
     },
   };
   const open = (tool: Tool, origin: "input" | "output", schema: JsonSchema): Definition => {
     const place = `${server.name}/${tool.name}: the ${origin} schema`;
-    return openDocument(schema, { label: `${tool.function} ${origin}`, origin, place, shape: UNKNOWN }, reading);
+    return openDocument(schema, { label: `${tool.function} ${origin}`, origin, place, node: UNKNOWN }, reading);
   };
 
   const tools = server.tools.map((tool) => ({
@@ -67,75 +67,69 @@ export function normaliseServer(server: Server, warn: Warn): ToolShapes[] {
     input: open(tool, "input", tool.input),
     output: tool.output === undefined ? undefined : open(tool, "output", tool.output),
   }));
-  for (const [definition, job] of reading.jobs) definition.shape = job();
-  tameDefinitions([...reading.jobs.keys()], reading.complain);
+  for (const [definition, job] of reading.jobs) definition.node = job();
+  widenUncompilable([...reading.jobs.keys()], reading.report);
 
   const settled = tools.map(({ tool, input, output }) => ({
     tool,
     input: asArguments(input, reading),
-    output: output?.shape.kind === "unknown" ? undefined : output,
+    output: output?.node.kind === "unknown" ? undefined : output,
   }));
   for (const warning of warnings) warn(warning);
   return settled;
 }
 
 function asArguments(input: Definition, reading: Reading): Definition {
-  const shape = objectPart(input.shape);
-  if (shape === input.shape) return input;
-  if (!shape) reading.complain(input.place, "describes no object, so the function takes any object");
-  const narrowed = { ...input, shape: shape ?? ANY_OBJECT };
-  // References to the root still mean all that it allows.
+  const node = objectPart(input.node);
+  if (node === input.node) return input;
+  if (!node) reading.report(input.place, "describes no object, so the function takes any object");
+  const narrowed = { ...input, node: node ?? ANY_OBJECT };
+  // A `$ref` to the root means the full type and not only its object part, so the original stays as a local type.
   Object.assign(input, { origin: "local", label: `${input.label} value` });
   return narrowed;
 }
 
 function openDocument(document: JsonSchema, root: Definition, reading: Reading): Definition {
-  const complain = (fault: string): void => reading.complain(root.place, fault);
+  const report = (problem: string): void => reading.report(root.place, problem);
   reading.jobs.set(root, () => {
     if (!nestsDeeperThan(document, LIMITS.schemaDepth)) {
-      return readSchema(document, contextOf(document, root, reading.jobs, reading.serverDefinition, complain));
+      return readSchema(document, contextOf(document, root, reading, report));
     }
-    complain(`nests deeper than ${LIMITS.schemaDepth} levels, so it is typed as unknown`);
+    report(`nests deeper than ${LIMITS.schemaDepth} levels, so it is typed as unknown`);
     return UNKNOWN;
   });
   return root;
 }
 
-function contextOf(
-  document: JsonSchema,
-  root: Definition,
-  jobs: Reading["jobs"],
-  serverDefinition: Reading["serverDefinition"],
-  complain: Context["complain"],
-): Context {
+function contextOf(document: JsonSchema, root: Definition, reading: Reading, report: Context["report"]): Context {
   const references = indexReferences(document);
-  const shapes = new Map<JsonSchema, Shape>([[document, { kind: "reference", target: root }]]);
+  const nodes = new Map<JsonSchema, TypeNode>([[document, { kind: "reference", target: root }]]);
 
-  const define = ({ schema, label }: Target): Shape => {
+  const define = ({ schema, label }: Target): TypeNode => {
     if (!isJsonObject(schema) || isSmallScalar(schema)) return readSchema(schema, context);
-    const target: Definition = { label, origin: "local", place: root.place, shape: UNKNOWN };
-    jobs.set(target, () => readSchema(schema, context));
+    const target: Definition = { label, origin: "local", place: root.place, node: UNKNOWN };
+    reading.jobs.set(target, () => readSchema(schema, context));
     return { kind: "reference", target };
   };
-  const shapeOf = (target: Target): Shape => {
-    const shape = shapes.get(target.schema) ?? define(target);
-    shapes.set(target.schema, shape);
-    return shape;
+  const nodeOf = (target: Target): TypeNode => {
+    const node = nodes.get(target.schema) ?? define(target);
+    nodes.set(target.schema, node);
+    return node;
   };
   const context: Context = {
     isOutput: root.origin === "output",
-    complain,
+    report,
     named(schema) {
       const label = references.targets.get(schema);
-      return label === undefined ? undefined : shapeOf({ schema, label });
+      return label === undefined ? undefined : nodeOf({ schema, label });
     },
     follow(schema, ref) {
       const name = sharedName(ref);
-      const definition = name === undefined ? undefined : serverDefinition(name);
+      const definition = name === undefined ? undefined : reading.serverDefinition(name);
       if (definition) return { kind: "reference", target: definition };
       const target = references.resolve(schema, ref);
-      if (target) return shapeOf({ ...target, label: references.targets.get(target.schema) ?? target.label });
-      complain(`refers to ${quote(withoutCredentials(ref.slice(0, 400)))}, which is not in it and is typed as unknown`);
+      if (target) return nodeOf({ ...target, label: references.targets.get(target.schema) ?? target.label });
+      report(`refers to ${quote(withoutCredentials(ref.slice(0, 400)))}, which is not in it and is typed as unknown`);
       return UNKNOWN;
     },
   };

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "../../model/json.js";
-import { alternativesOf, type Notes, type Shape } from "./type-node.js";
+import { alternativesOf, type Notes, type TypeNode } from "./type-node.js";
 
 const LIMIT_KEYWORDS = [
   "minimum",
@@ -16,12 +16,12 @@ const LIMIT_KEYWORDS = [
 ];
 const TEXT_KEYWORDS = ["format", "pattern", "contentEncoding", "contentMediaType"];
 
-/** The notes of a schema itself, given the shape that it came to. */
-export function notesOf(schema: JsonObject, shape: Shape): Notes | undefined {
+/** Collects the description and doc tags of a schema. `node` is the type that the schema was converted to. */
+export function notesOf(schema: JsonObject, node: TypeNode): Notes | undefined {
   const description = typeof schema.description === "string" ? schema.description.trim() : "";
   const tags: string[] = [];
   if (schema.deprecated === true) tags.push("@deprecated");
-  if (hasDefault(schema, shape)) tags.push(`@default ${JSON.stringify(schema.default)}`);
+  if (hasDefault(schema, node)) tags.push(`@default ${JSON.stringify(schema.default)}`);
   if (isInteger(schema) && !schema.enum) tags.push("@integer");
   for (const keyword of LIMIT_KEYWORDS) {
     if (isRealLimit(keyword, schema[keyword])) tags.push(`@${keyword} ${JSON.stringify(schema[keyword])}`);
@@ -42,9 +42,9 @@ function isInteger({ type }: JsonObject): boolean {
 }
 
 /** Python servers put `default: null` on types that refuse null, where it would invite a wrong call. */
-function hasDefault(schema: JsonObject, shape: Shape): boolean {
+function hasDefault(schema: JsonObject, node: TypeNode): boolean {
   if (schema.default !== null) return schema.default !== undefined;
-  return alternativesOf(shape).some(({ kind }) => kind === "null");
+  return alternativesOf(node).some(({ kind }) => kind === "null");
 }
 
 /** Zod bounds every integer by the safe range, which tells a reader nothing. */
@@ -53,7 +53,7 @@ function isRealLimit(keyword: string, value: Json | undefined): boolean {
   return Math.abs(value) !== Number.MAX_SAFE_INTEGER && !(value === 0 && /^min[A-Z]|^maxProperties$/.test(keyword));
 }
 
-/** A property's title, where it stands in for a description and does more than repeat the key. */
+/** Uses a property's title as its description, unless it has a description or the title only repeats the key. */
 export function titleNotes(key: string, schema: JsonObject): Notes | undefined {
   if (typeof schema.title !== "string" || schema.description) return undefined;
   const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
@@ -69,27 +69,27 @@ export function mergeNotes(all: (Notes | undefined)[]): Notes | undefined {
   };
 }
 
-export function withNotes(shape: Shape, notes: Notes | undefined): Shape {
-  return notes === shape.notes ? shape : { ...shape, notes };
+export function withNotes(node: TypeNode, notes: Notes | undefined): TypeNode {
+  return notes === node.notes ? node : { ...node, notes };
 }
 
-/** Only a property or a declaration carries a comment, so the notes of an item or branch move up under a label. */
+/** Only properties and declarations get comments, so an item's or branch's notes go to its parent with a label. */
 export function labelNotes(label: string, notes: Notes | undefined): Notes | undefined {
   return notes && { paragraphs: [`${label}: ${[...notes.paragraphs, ...notes.tags].join(" ")}`], tags: [] };
 }
 
-export function notesOfBranches(branches: Shape[]): Notes | undefined {
+export function notesOfBranches(branches: TypeNode[]): Notes | undefined {
   const notNull = branches.filter(({ kind }) => kind !== "null");
   if (notNull.length < 2) return notNull[0]?.notes;
   return mergeNotes(branches.map((branch) => branch.notes && labelNotes(branchLabel(branch), branch.notes)));
 }
 
-function branchLabel(shape: Shape): string {
-  if (shape.kind === "literal") return JSON.stringify(shape.value);
-  if (shape.kind === "reference") return shape.target.label;
-  if (shape.kind === "union" || shape.kind === "intersection" || shape.kind === "unknown") return "Or";
-  if (shape.kind !== "object") return `As ${shape.kind}`;
-  const telling = shape.properties.find((property) => property.shape.kind === "literal");
-  if (telling) return `With ${telling.key} ${branchLabel(telling.shape)}`;
-  return shape.properties[0] ? `With ${shape.properties[0].key}` : "As object";
+function branchLabel(node: TypeNode): string {
+  if (node.kind === "literal") return JSON.stringify(node.value);
+  if (node.kind === "reference") return node.target.label;
+  if (node.kind === "union" || node.kind === "intersection" || node.kind === "unknown") return "Or";
+  if (node.kind !== "object") return `As ${node.kind}`;
+  const telling = node.properties.find((property) => property.node.kind === "literal");
+  if (telling) return `With ${telling.key} ${branchLabel(telling.node)}`;
+  return node.properties[0] ? `With ${node.properties[0].key}` : "As object";
 }

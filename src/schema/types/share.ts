@@ -1,33 +1,33 @@
 import { compareText } from "../../model/json.js";
 import { components } from "../components.js";
-import type { ToolShapes } from "./normalise.js";
-import { fingerprint, targetsOf, visitShapes, type Definition } from "./type-node.js";
+import type { ToolTypes } from "./normalise.js";
+import { fingerprint, targetsOf, visitNodes, type Definition } from "./type-node.js";
 
 /** The one tool that reaches a definition, or "several". */
-export type Users = ToolShapes | "several";
+export type Users = ToolTypes | "several";
 
-function rootsOf({ input, output }: ToolShapes): Definition[] {
+export function rootsOf({ input, output }: ToolTypes): Definition[] {
   return output ? [input, output] : [input];
 }
 
-/** Makes local definitions of equal content one, in place, and tells who uses each definition that is left. */
-export function shareDefinitions(tools: ToolShapes[]): Map<Definition, Users> {
-  mergeEqual(components(tools.flatMap(rootsOf), ({ shape }) => targetsOf(shape)));
+/** Merges local definitions that have equal content, in place, and returns who uses each remaining definition. */
+export function shareDefinitions(tools: ToolTypes[]): Map<Definition, Users> {
+  mergeEqual(components(tools.flatMap(rootsOf), ({ node }) => targetsOf(node)));
   const users = new Map<Definition, Users>();
   for (const tool of tools) {
     const pending = rootsOf(tool);
-    // A definition changes hands at most twice, so the walks of all tools together are linear.
+    // A definition is updated at most twice (one tool, then "several"), so all walks together take linear time.
     for (let next = pending.pop(); next; next = pending.pop()) {
       const known = users.get(next);
       if (known === tool || known === "several") continue;
       users.set(next, known ? "several" : tool);
-      for (const target of targetsOf(next.shape)) pending.push(target);
+      for (const target of targetsOf(next.node)) pending.push(target);
     }
   }
   return users;
 }
 
-/** `groups` are the cycles of the graph, each after those that it refers to. */
+/** `groups` are the strongly connected components of the references, each listed after those that it refers to. */
 function mergeEqual(groups: Definition[][]): void {
   const ids = new Map<Definition, number>();
   const kept = new Map<Definition, Definition>();
@@ -39,9 +39,7 @@ function mergeEqual(groups: Definition[][]): void {
     let twins = members;
     if (isLocal) {
       const places = new Map(members.map((member, place) => [member, `#${place}`]));
-      const content = members
-        .map(({ shape }) => fingerprint(shape, (to) => places.get(to) ?? ids.get(to) ?? ""))
-        .join();
+      const content = members.map(({ node }) => fingerprint(node, (to) => places.get(to) ?? ids.get(to) ?? "")).join();
       twins = byContent.get(content) ?? members;
       byContent.set(content, twins);
     }
@@ -52,18 +50,18 @@ function mergeEqual(groups: Definition[][]): void {
       kept.set(member, twin);
     });
   }
-  for (const { shape } of new Set(kept.values())) {
-    visitShapes(shape, (part) => {
+  for (const { node } of new Set(kept.values())) {
+    visitNodes(node, (part) => {
       if (part.kind === "reference") part.target = kept.get(part.target) ?? part.target;
     });
   }
 }
 
-/** Lines up the members of a cycle, so that two copies of it compare equal wherever each was entered. */
+/** Sorts the members of a cycle, so that two copies of it compare equal whichever member was reached first. */
 function inContentOrder(group: Definition[], ids: Map<Definition, number>): Definition[] {
   if (group.length === 1) return group;
   return group
-    .map((member) => ({ member, content: fingerprint(member.shape, (target) => ids.get(target) ?? "") }))
+    .map((member) => ({ member, content: fingerprint(member.node, (target) => ids.get(target) ?? "") }))
     .sort((a, b) => compareText(a.content, b.content) || compareText(a.member.label, b.member.label))
     .map(({ member }) => member);
 }

@@ -1,121 +1,94 @@
-/** What a schema says that a type can express. Its only strings are keys, literal values and notes. */
-export type Shape = (Simple | Literal | List | Tuple | ObjectShape | Union | Intersection | Reference) & {
-  notes?: Notes | undefined;
-};
+/** The intermediate form between JSON Schema and TypeScript. It holds only what a type can express, plus notes. */
+export type TypeNode = { notes?: Notes | undefined } & (
+  | { kind: "unknown" | "never" | "string" | "number" | "boolean" | "null" | "blob" | "void" }
+  | { kind: "literal"; value: string | number | boolean }
+  | { kind: "array"; items: TypeNode }
+  // The first `required` items of a tuple must be present, and the others are optional.
+  | { kind: "tuple"; items: TypeNode[]; required: number; rest?: TypeNode | undefined }
+  | ObjectNode
+  | { kind: "union"; members: TypeNode[] }
+  | { kind: "intersection"; members: TypeNode[] }
+  | { kind: "reference"; target: Definition }
+);
 
-interface Simple {
-  kind: "unknown" | "never" | "string" | "number" | "boolean" | "null" | "blob" | "void";
-}
-
-interface Literal {
-  kind: "literal";
-  value: string | number | boolean;
-}
-
-interface List {
-  kind: "array";
-  items: Shape;
-}
-
-interface Tuple {
-  kind: "tuple";
-  items: Shape[];
-  /** How many of the items must be there. */
-  required: number;
-  rest?: Shape | undefined;
-}
-
-export interface ObjectShape {
+export interface ObjectNode {
   kind: "object";
-  /** Required ones first, then in code-unit order. */
+  /** Required properties come first, and each group is sorted by key in code-unit order. */
   properties: Property[];
-  /** The values of unlisted keys. Without it the object is closed. */
-  rest?: Shape | undefined;
-  /** Open only because it lists no properties: a schema beside it that does list some closes it. */
+  /** The type of the values under unlisted keys. Without it, the object allows no other keys. */
+  rest?: TypeNode | undefined;
+  /** The object is open only because it lists no properties. Intersecting it with one that lists some closes it. */
   openByDefault?: boolean;
 }
 
 export interface Property {
   key: string;
-  shape: Shape;
+  node: TypeNode;
   required: boolean;
 }
 
-interface Union {
-  kind: "union";
-  members: Shape[];
-}
-
-interface Intersection {
-  kind: "intersection";
-  members: Shape[];
-}
-
-interface Reference {
-  kind: "reference";
-  target: Definition;
-}
-
-/** What a schema says that only a comment can express. */
+/** The parts of a schema that a type cannot express, which are printed as a doc comment. */
 export interface Notes {
   paragraphs: string[];
-  /** Such as `@default 10`. */
+  /** JSDoc tags, such as `@default 10`. */
   tags: string[];
 }
 
-/** A shape with a name. References make a graph of these, which may have cycles. */
+/** A type that is declared under a name. References link definitions into a graph, which may have cycles. */
 export interface Definition {
   /** The words to build a name from. */
   label: string;
-  /** A tool's whole input or output, a part of one, or one of the server's `definitions`. */
+  /** Whether it is a tool's whole input or output, a part of one ("local"), or in the server's `definitions`. */
   origin: "input" | "output" | "local" | "server";
-  /** Names the schema that it comes from, in warnings. */
+  /** Says in warnings which schema it comes from. */
   place: string;
-  shape: Shape;
+  node: TypeNode;
 }
 
-export const UNKNOWN: Shape = { kind: "unknown" };
-export const NEVER: Shape = { kind: "never" };
-export const ANY_OBJECT: Shape = { kind: "object", properties: [], rest: UNKNOWN, openByDefault: true };
+export const UNKNOWN: TypeNode = { kind: "unknown" };
+export const NEVER: TypeNode = { kind: "never" };
+export const ANY_OBJECT: TypeNode = { kind: "object", properties: [], rest: UNKNOWN, openByDefault: true };
 
-function partsOf(shape: Shape): Shape[] {
-  switch (shape.kind) {
+function partsOf(node: TypeNode): TypeNode[] {
+  switch (node.kind) {
     case "array":
-      return [shape.items];
+      return [node.items];
     case "tuple":
-      return shape.rest ? [...shape.items, shape.rest] : shape.items;
+      return node.rest ? [...node.items, node.rest] : node.items;
     case "object":
-      return shape.properties.map((property) => property.shape).concat(shape.rest ?? []);
+      return node.properties.map((property) => property.node).concat(node.rest ?? []);
     case "union":
     case "intersection":
-      return shape.members;
+      return node.members;
     default:
       return [];
   }
 }
 
-export function holds(shape: Shape, kind: Shape["kind"]): boolean {
-  return shape.kind === kind || partsOf(shape).some((part) => holds(part, kind));
+export function holds(node: TypeNode, kind: TypeNode["kind"]): boolean {
+  return node.kind === kind || partsOf(node).some((part) => holds(part, kind));
 }
 
-/** Visits a shape and all within it, inner ones first, without following references. */
-export function visitShapes(shape: Shape, visit: (shape: Shape) => void): void {
-  for (const part of partsOf(shape)) visitShapes(part, visit);
-  visit(shape);
+/** Visits a node and its descendants, children first, without following references. */
+export function visitNodes(node: TypeNode, visit: (node: TypeNode) => void): void {
+  for (const part of partsOf(node)) visitNodes(part, visit);
+  visit(node);
 }
 
-/** The definitions that a shape names. */
-export function targetsOf(shape: Shape): Definition[] {
+/** Lists the definitions that a node refers to directly. */
+export function targetsOf(node: TypeNode): Definition[] {
   const targets = new Set<Definition>();
-  visitShapes(shape, (part) => part.kind === "reference" && targets.add(part.target));
+  visitNodes(node, (part) => part.kind === "reference" && targets.add(part.target));
   return [...targets];
 }
 
-export function alternativesOf(shape: Shape): Shape[] {
-  return shape.kind === "union" ? shape.members : [shape];
+export function alternativesOf(node: TypeNode): TypeNode[] {
+  return node.kind === "union" ? node.members : [node];
 }
 
-/** Equal for shapes that print alike, comments included, if `nameOf` tells definitions apart. */
-export function fingerprint(shape: Shape, nameOf: (target: Definition) => string | number): string {
-  return JSON.stringify(shape, (key, value: unknown) => (key === "target" ? nameOf(value as Definition) : value));
+/** Returns equal strings for nodes that print alike, including comments, if `nameOf` tells definitions apart. */
+export function fingerprint(node: TypeNode, nameOf: (target: Definition) => string | number): string {
+  const text = JSON.stringify(node, (key, value: unknown) => (key === "target" ? nameOf(value as Definition) : value));
+  // Generated type names can end in a hash of this text, so a property's type must keep this key in it.
+  return text.replaceAll(',"node":', ',"shape":');
 }

@@ -4,14 +4,14 @@ import { mapSchemas } from "../map-schemas.js";
 import { escapeKey } from "../pointer-keys.js";
 import { validatorOf } from "./validator.js";
 
-/** Gives the arguments as they should be sent, or what is wrong with them. */
+/** Returns the arguments to send, or a description of what is wrong with them. */
 export type ArgumentCheck = (input: JsonObject) => { input: JsonObject } | { faults: string };
 
-const FAULTS_SHOWN = 6;
+const ERRORS_SHOWN = 6;
 
-/** A schema that cannot be compiled lets everything pass, and leaves the judging to the tool. */
+/** If the schema cannot be compiled, the check accepts everything and leaves validation to the tool. */
 export function argumentCheck(schema: JsonSchema): ArgumentCheck {
-  const validate = validatorOf(mapSchemas(schema, asMeant), { allErrors: true, ownProperties: true });
+  const validate = validatorOf(mapSchemas(schema, relax), { allErrors: true, ownProperties: true });
   if (!validate) return (input) => ({ input });
   return (given) => {
     if (validate(given)) return { input: given };
@@ -20,20 +20,21 @@ export function argumentCheck(schema: JsonSchema): ArgumentCheck {
   };
 }
 
-function asMeant({ $async: _async, nullable, ...schema }: JsonObject): JsonObject {
+/** Relaxes the schema where real servers commonly declare something stricter than they mean. */
+function relax({ $async: _async, nullable, ...schema }: JsonObject): JsonObject {
   // Generators close a free-form payload by mistake, and give `default: null` to a type without null.
   const listsNothing = Object.keys(schema.properties ?? schema.patternProperties ?? {}).length === 0;
-  // Where none is really allowed, the other keyword's fault names the key.
+  // If no key is really allowed, `additionalProperties` is the one to keep, because its error names the key.
   if (schema.additionalProperties === false && listsNothing)
     delete schema[schema.maxProperties === 0 ? "maxProperties" : "additionalProperties"];
   if ((nullable === true || schema.default === null) && typeof schema.type === "string" && schema.type !== "null")
     schema.type = [schema.type, "null"];
-  // Real descriptions write `oneOf` over branches that overlap, and mean any of them.
+  // Real schemas use `oneOf` with overlapping branches when they mean `anyOf`.
   const { oneOf, ...rest } = schema;
   return Array.isArray(oneOf) && !rest.anyOf ? { ...rest, anyOf: oneOf } : schema;
 }
 
-/** Some hosts send an object or an array as JSON text. It is parsed only where the schema refused the text for that. */
+/** Some hosts send objects and arrays as JSON text. A string is parsed only where the schema asked for one of those. */
 function withTextsParsed(input: JsonObject, errors: readonly ErrorObject[]): JsonObject {
   const wanted = new Set(
     errors.flatMap(({ keyword, params, instancePath }) =>
@@ -56,5 +57,5 @@ function describe(errors: readonly ErrorObject[]): string {
     const detail: unknown = params.additionalProperty ?? params.allowedValues ?? params.allowedValue;
     return `${instancePath.slice(1).replaceAll("/", ".") || "the input"} ${message}${detail === undefined ? "" : `: ${JSON.stringify(detail).slice(0, 300)}`}`;
   });
-  return [...new Set(lines)].slice(0, FAULTS_SHOWN).join("; ");
+  return [...new Set(lines)].slice(0, ERRORS_SHOWN).join("; ");
 }

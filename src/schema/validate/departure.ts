@@ -1,10 +1,10 @@
 import { isJsonObject, type JsonSchema } from "../../model/json.js";
 import { validatorOf } from "./validator.js";
 
-/** Says where a value departs from the schema, or nothing where it fits. */
+/** Describes where a value does not match the schema, or returns undefined if it matches. */
 export type DepartureCheck = (value: unknown) => string | undefined;
 
-/** A schema that cannot be compiled finds no fault: it was already reported when the tree was generated. */
+/** A schema that cannot be compiled accepts every value, since problems with a schema are reported at generation. */
 export function departureCheck(schema: JsonSchema): DepartureCheck {
   const validate = validatorOf(isJsonObject(schema) ? { ...schema, $async: false } : schema);
   if (!validate) return () => undefined;
@@ -13,7 +13,7 @@ export function departureCheck(schema: JsonSchema): DepartureCheck {
       const error = validate(value) ? undefined : validate.errors?.at(-1);
       return error && `result${error.instancePath} ${error.message}`;
     } catch {
-      // A schema that refers only to itself overflows the stack, which says nothing of the value.
+      // A schema that refers only to itself overflows the stack, which does not mean that the value is wrong.
       return undefined;
     }
   };

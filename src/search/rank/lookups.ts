@@ -5,34 +5,34 @@ import type { ToolCard } from "./tool-card.js";
 import { FINDING_VERBS, isAction, READING_VERBS } from "./vocabulary.js";
 import { termsOf, wordsOf } from "./words.js";
 
-/** An argument that a person would not know by heart, such as `channelId`. */
+/** An argument whose value must first be looked up with another tool, such as `channelId`. */
 export interface Need {
   argument: string;
-  /** The terms that the thing may go by. */
+  /** The terms for the kind of thing that the id identifies, such as "channel". */
   nouns: string[];
   required: boolean;
-  /** The tools that the argument's own description points to. */
+  /** The positions of the tools that the argument's description mentions by name. */
   named: number[];
 }
 
-/** How a tool can supply the id of a thing. */
+/** How a tool can supply the id that another tool needs. */
 export interface Supply {
   tool: number;
-  /** It takes words to look for, lists what there is, or makes a new one. */
+  /** Whether the tool searches by name, lists what exists, or creates a new thing. */
   by: "name" | "list" | "making";
-  /** From 0 to 1: how plainly the thing is what the tool is about. */
+  /** How clearly the tool is about that kind of thing, from 0 to 1. */
   fit: number;
 }
 
 export interface Lookups {
-  /** By the tool's position. */
+  /** The needs of each tool, by its position in the index. */
   needs: Need[][];
-  /** By `server noun`. */
+  /** The tools that supply each kind of id, keyed by the server's name, a space and the noun. */
   supplies: Record<string, Supply[]>;
 }
 
 const ID_WORD = /^(ids?|uuids?|guids?|uris?|gid|sid|arn|sha|slug|number|code)$/;
-/** These are plain words too, so they make an id only after a noun. */
+/** These are also ordinary words, so they mean an id only after a noun, as in `issue_number`. */
 const NEEDS_NOUN = /^(number|code|sha)$/;
 const FREE_TEXT = /^(q|query|search|keywords?|terms?|text|pattern|filter|names?|title|username|email)$/;
 const DESCRIBED_ID =
@@ -46,7 +46,7 @@ const MAKES = new Set(termsOf("create new send"));
 const OWN = new Set(termsOf("me my self current whoami"));
 const MOST_SUPPLIES = 24;
 
-/** Which tools need an id, and which can find it. Read from names, paths and schemas, so it holds for any source. */
+/** Works out which tools need an id and which can find it, from names, paths and schemas, which any source has. */
 export function lookupsOf(cards: readonly ToolCard[]): Lookups {
   const positions = new Map(cards.map(({ server, tool }, i) => [`${server.name} ${tool.name}`, i]));
   const needs = cards.map((card) => needsOf(card, positions));
@@ -62,7 +62,7 @@ export function lookupsOf(cards: readonly ToolCard[]): Lookups {
       const key = `${card.server.name} ${noun}`;
       if (!wanted.has(key) || own.some(({ nouns }) => nouns.includes(noun))) continue;
       const list = supplies.get(key) ?? [];
-      // A lookup that needs a lookup is the second choice.
+      // A lookup ranks lower for each id that it needs itself.
       list.push({ tool, by: supply.by, fit: supply.fit * 0.5 ** own.length });
       supplies.set(key, list);
     }
@@ -75,7 +75,7 @@ function nounsIn(text: string): string[] {
   return termsOf(text).filter((term) => !isAction(term) && !NOT_A_NOUN.has(term) && !/^v?\d+$/.test(term));
 }
 
-/** What a tool's name or path is about, without a trailing "by id" or "for a user". */
+/** Returns the nouns of a tool's path or name, ignoring a trailing "by id" or "for a user" in the name. */
 function subjectOf({ tool }: ToolCard): string[] {
   const path = routeOf(tool)?.path.replace(/\{[^}]*\}/g, " ");
   const name = (tool.label ?? tool.name).replace(
@@ -100,6 +100,7 @@ function needsOf(card: ToolCard, positions: ReadonlyMap<string, number>): Need[]
   return required.length > 0 ? required : needs.slice(0, 2);
 }
 
+/** Guesses what an id argument identifies, from its name, the path segment before it, or its description. */
 function nounsOfId({ key, description }: Field, segments: readonly string[], card: ToolCard): string[] {
   const words = wordsOf(key);
   const last = words.at(-1) ?? "";
@@ -113,7 +114,7 @@ function nounsOfId({ key, description }: Field, segments: readonly string[], car
   return NEEDS_NOUN.test(last) ? [] : [...new Set([...told, ...subjectOf(card).slice(-1)])];
 }
 
-/** What a compound is: "flow runs" gives "run", and "flow run" to tell it from other runs. */
+/** Returns the head noun of a compound, and its last two words: "flow runs" gives "run" and "flow run". */
 function headsOf(text: string): string[] {
   const terms = termsOf(text).filter((term) => !NOT_A_NOUN.has(term) && !/^v?\d+$/.test(term));
   const words = terms.length > 1 ? terms.filter((term, i) => i > 0 || !isAction(term)) : terms;
@@ -137,7 +138,7 @@ function suppliesOf(card: ToolCard): Map<string, Omit<Supply, "tool">> {
     for (const noun of nouns) if (fit > (supplies.get(noun)?.fit ?? 0)) supplies.set(noun, { by: way, fit });
   };
   const topics = subject.filter((noun) => !OWN.has(noun));
-  // One that takes either the id or the name turns the one into the other.
+  // A tool that accepts either `userId` or `userName` can be used to find the id from the name.
   const keys = inputs.map(({ key }) => key.toLowerCase().replace(/[_-]/g, ""));
   const either = keys.flatMap((key) =>
     key.endsWith("name") && keys.includes(key.replace(/name$/, "id")) ? key.slice(0, -4) : [],
@@ -147,25 +148,18 @@ function suppliesOf(card: ToolCard): Map<string, Omit<Supply, "tool">> {
   offer(topics.slice(-1), topics.length > 2 ? 0.5 : topics.length > 1 ? 0.7 : 1);
   const collection = path?.split("/").findLast((segment) => nounsIn(segment).length > 0);
   offer(headsOf(collection ?? topics.join(" ")).slice(1), 1);
-  // "Who am I" gives the id of the caller.
+  // A tool such as `whoami` or `get_my_profile` supplies the id of the current user.
   if (has(OWN) && topics.every((noun) => /^(user|profil|account)$/.test(noun))) offer(["user"], 1);
-  if (by === "name")
-    offer(
-      inputs.flatMap(({ choices }) => choices.flatMap(nounsIn)),
-      topics.length > 0 ? 0.4 : 1,
-    );
-  offer(
-    outputTypes.flatMap((name) => nounsIn(name).slice(-1)),
-    0.6,
-  );
-  offer(
-    outputs.flatMap(({ key, depth }) => (depth === 0 ? nounsIn(key).slice(-1) : [])),
-    0.25,
-  );
+  const choiceNouns = by === "name" ? inputs.flatMap(({ choices }) => choices.flatMap(nounsIn)) : [];
+  offer(choiceNouns, topics.length > 0 ? 0.4 : 1);
+  const lastNoun = (name: string): string[] => nounsIn(name).slice(-1);
+  offer(outputTypes.flatMap(lastNoun), 0.6);
+  const outputKeys = outputs.filter(({ depth }) => depth === 0).map(({ key }) => key);
+  offer(outputKeys.flatMap(lastNoun), 0.25);
   return supplies;
 }
 
-/** Whether it looks like a tool that changes nothing. Unlike the hint, this is a guess and only steers ranking. */
+/** Guesses whether a tool is read-only, from its hint or its verb. It is for ranking only, never for safety. */
 export function isReader(tool: Tool): boolean {
   const route = routeOf(tool);
   const terms = termsOf(`${tool.label ?? tool.name} ${route?.path.split("/").at(-1) ?? ""}`);

@@ -2,18 +2,18 @@ import { termsIn, type Query } from "./query.js";
 import type { ToolIndex } from "./tool-index.js";
 
 export interface Match {
-  /** The position in the index. */
+  /** The tool's position in the index. */
   tool: number;
   score: number;
 }
 
-/** Of two names that hold the words, the one with nothing else in it is meant. */
+/** The bonus for a name that consists only of query words, so that it beats a longer name with the same words. */
 const WHOLE_NAME = 0.5;
 const DEPRECATED = 0.7;
-/** A tool that changes something where a question was asked, or the other way round. */
+/** The score factor for a tool that writes when the query asks to read, or the other way round. */
 const OTHER_EFFECT = 0.8;
 
-/** The tools that the words themselves match, best first. */
+/** Scores the tools that match the query's words directly, best first. Prerequisites are added later. */
 export function matchTools(index: ToolIndex, { concepts, wants }: Query): Match[] {
   const sums = new Map<number, number>();
   for (const { scores } of concepts) for (const [tool, score] of scores) sums.set(tool, (sums.get(tool) ?? 0) + score);

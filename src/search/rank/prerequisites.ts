@@ -3,18 +3,18 @@ import { matchesIn, type Match } from "./match.js";
 import type { Query } from "./query.js";
 import type { ToolIndex } from "./tool-index.js";
 
-/** A lookup that the query's own words match is likelier than one that they do not. */
+/** The bonus for a lookup tool that also matches the words of the query. */
 const OWN_MATCH = 1.5;
-/** The argument's description names the tool, which outweighs any guess. */
+/** The weight of a tool that the argument's description names, which is higher than that of any guess. */
 const NAMED = 3;
-const LEADERS = 6;
+const TOP_MATCHES = 6;
 const LOOKUPS_PER_NEED = 3;
 const REQUIRED_NEED = 0.8;
 const OPTIONAL_NEED = 0.4;
-/** A name in the query with no word of what it is: the chance that it is the server's commonest kind of thing. */
-const UNTOLD_KIND = 0.35;
+/** If the query names a thing but not its kind, this is the chance that it is the server's most common kind. */
+const UNSTATED_KIND = 0.35;
 
-/** The tools that can give what this one needs, each with a chance from 0 to 1. `own` are the tools' own scores. */
+/** Ranks the tools that can supply `need`, each with a chance from 0 to 1. `own` has each tool's direct score. */
 export function lookupsFor(
   index: ToolIndex,
   tool: number,
@@ -41,7 +41,7 @@ export function lookupsFor(
   return ranked.map((match) => ({ ...match, score: (match.score / first) ** 2 * Math.min(1, first) }));
 }
 
-/** By tool, the chance that it is needed before one of the best matches can be called. */
+/** Estimates for each tool the chance that it must be called before one of the best matches can be. */
 export function chancesOfNeed(
   index: ToolIndex,
   query: Query,
@@ -52,7 +52,7 @@ export function chancesOfNeed(
   const raise = (tool: number, chance: number): void =>
     void chances.set(tool, 1 - (1 - (chances.get(tool) ?? 0)) * (1 - chance));
   const [first] = ranked;
-  for (const { tool, score } of ranked.slice(0, LEADERS)) {
+  for (const { tool, score } of ranked.slice(0, TOP_MATCHES)) {
     const share = (score / (first?.score ?? 1)) ** 2;
     for (const need of index.needs[tool] ?? []) {
       for (const lookup of lookupsFor(index, tool, need, query, own).slice(0, LOOKUPS_PER_NEED))
@@ -60,11 +60,11 @@ export function chancesOfNeed(
     }
   }
   if (first && query.hasName)
-    for (const { tool, score } of usualSearches(index, first.tool)) raise(tool, score * UNTOLD_KIND);
+    for (const { tool, score } of usualSearches(index, first.tool)) raise(tool, score * UNSTATED_KIND);
   return chances;
 }
 
-/** The searches of this tool's server, each by the share of its tools that need what the search finds. */
+/** Scores the search tools of the leader's server by how many of its tools need the id that each one finds. */
 function usualSearches({ tools, needs, supplies }: ToolIndex, leader: number): Match[] {
   const server = tools[leader]?.server;
   const counts = new Map<string, number>();

@@ -3,27 +3,27 @@ import type { ToolIndex } from "./tool-index.js";
 import { isAction, isReading, synonymsIn, type Vocabulary } from "./vocabulary.js";
 import { isUnspaced, stemOf, termsOf, wordsOf } from "./words.js";
 
-/** One word or phrase of a query, and how well each tool answers to it. */
+/** One word of a query, with a score for each tool that matches it. */
 export interface Concept {
-  /** As typed, in lower case. */
+  /** The word as it was typed, but in lower case. */
   word: string;
-  /** Its own term, and those that may stand for it, as far as the index has them. */
+  /** The word's stem, synonyms and other spellings, limited to those that occur in the index. */
   readings: Reading[];
   isAction: boolean;
-  /** It is part of the name of some particular thing, so it need match no tool. */
+  /** The word is part of a proper name, such as a quoted title, so it is not expected to match a tool. */
   isName: boolean;
   scores: Map<number, number>;
 }
 
 export interface Query {
   concepts: Concept[];
-  /** It speaks of some particular thing by its name. */
+  /** The query refers to a particular thing by name, so a tool that looks up its id is likely to be needed. */
   hasName: boolean;
-  /** Whether it asks to be told something or to have something done, where its wording shows that. */
+  /** Whether the query asks to read or to change something. It is absent if the wording does not show that. */
   wants?: "reading" | "change";
 }
 
-/** Terms that must all be present, and what such a match is worth beside the word itself. */
+/** One interpretation of a word: terms that must all match, and a weight that is 1 for the word itself. */
 export interface Reading {
   terms: string[];
   weight: number;
@@ -37,16 +37,17 @@ const SHORT_QUERY = 8;
 const LONGEST_PHRASE = 3;
 const QUOTED = /(?<![\p{L}\p{N}])(?:"[^"]*"|'[^']*'|“[^”]*”|‘[^’]*’|[#@][\w-]+)/gu;
 const CAPITALISED = /(?<=[\p{L}\p{N},] +)\p{Lu}[\p{L}\p{N}]+/gu;
+/** These weigh each kind of inexact match against an exact one, which has the weight 1. */
 const SYNONYM = 0.6;
-/** Below 1, so that answering two words beats answering one very well. */
-const FLATTENING = 0.55;
-/** Nearly every tool has a verb, so the thing decides more. */
-const VERB = 0.8;
-/** From this many words on, one that no tool has is most likely a name. */
-const SENTENCE = 4;
 const TYPO = 0.8;
 const PART_OF_WORD = 0.4;
 const IN_QUOTES = 0.3;
+/** Scores are raised to this power below 1, so that matching two words beats matching one very well. */
+const FLATTENING = 0.55;
+/** The weight of a verb. Many tools share a verb, so nouns count for more. */
+const VERB = 0.8;
+/** In a query of at least this many words, a word that matches no tool is taken to be a proper name. */
+const SENTENCE = 4;
 
 export function readQuery(index: ToolIndex, typed: string, vocabulary: Vocabulary): Query {
   const text = typed
@@ -93,7 +94,7 @@ export function readQuery(index: ToolIndex, typed: string, vocabulary: Vocabular
   return { concepts, hasName, wants: isAction(first) ? "change" : undefined };
 }
 
-/** By tool, the score of its best reading. A phrase is as good as its weakest term. */
+/** Scores each tool by its best reading. A reading of several terms gets the score of its weakest term. */
 function scoreReadings({ postings }: ToolIndex, readings: readonly Reading[], worth: number): Map<number, number> {
   const best = new Map<number, number>();
   for (const { terms, weight } of readings) {
@@ -108,7 +109,7 @@ function scoreReadings({ postings }: ToolIndex, readings: readonly Reading[], wo
   return best;
 }
 
-/** Words of the index that this one may be a typo, a shortening or a longer form of. */
+/** Finds words in the index of which this one may be a typo, an abbreviation or a longer form. */
 function spellings(index: ToolIndex, word: string, isName: boolean, length: number): Reading[] {
   const as =
     (weight: number) =>
@@ -118,7 +119,7 @@ function spellings(index: ToolIndex, word: string, isName: boolean, length: numb
   if (word.length < 4 || isName || /\d/.test(word)) return [];
   const overlaps = (other: string): boolean => other.length >= 4 && (other.startsWith(word) || word.startsWith(other));
   const parts = index.words.filter(overlaps).slice(0, 8).map(as(PART_OF_WORD));
-  // In a long request, a short word that no tool has is far more often a word than a slip.
+  // In a long query, a short word that matches no tool is usually an ordinary word and not a typo.
   const isMeant = index.postings.has(stemOf(word)) || (length > SHORT_QUERY && word.length < 7);
   return isMeant ? parts : [...parts, ...index.words.filter((other) => isTypo(word, other)).map(as(TYPO))];
 }
@@ -130,7 +131,7 @@ function isTypo(typed: string, word: string): boolean {
   return isSwap || edits <= (typed.length < 9 ? 1 : 2);
 }
 
-/** An address says what kind of thing is meant. Its folders are the user's own and say nothing of a tool. */
+/** Reduces a URL to "url" and its host, and a path to "file" and its extension. The rest says nothing of a tool. */
 function kindOfAddress(word: string): string {
   const host = /^https?:\/\/(?:www\.)?([\w-]+)/i.exec(word)?.[1];
   if (host !== undefined) return `url ${host}`;

@@ -4,18 +4,18 @@ import type { Concept, Query } from "./query.js";
 import type { ToolIndex } from "./tool-index.js";
 
 const CANDIDATES = 100;
-/** How many of the best matches lower the worth of the words that they answer, and by how much at most. */
+/** Each of the first ANSWERING results lowers the weight of the words it matches by up to ALREADY_ANSWERED. */
 const ANSWERING = 4;
 const ALREADY_ANSWERED = 0.15;
-/** A job mostly stays with a server, so a tool gains this share of the mean of its server's best few. */
+/** A task usually stays on one server, so a tool gains this share of the mean of its server's BEST_FEW scores. */
 const SAME_SERVER = 0.6;
 const BEST_FEW = 3;
-/** What a certain prerequisite is worth beside the best match. */
+/** The score of a sure prerequisite relative to the best match, with and without a proper name in the query. */
 const LOOKUP_OF_NAME = 1.1;
 const OTHER_LOOKUP = 0.8;
 const BOTH_REASONS = 0.3;
 
-/** Matches and the lookups that they need, with an exact name first. */
+/** Ranks the direct matches together with the lookups that they need. A tool named exactMatches comes first. */
 export function rankTools(index: ToolIndex, query: Query, text: string): Match[] {
   const matches = favourServers(index, matchTools(index, query));
   const spread = spreadOverWords(matches.slice(0, CANDIDATES), query.concepts);
@@ -24,12 +24,12 @@ export function rankTools(index: ToolIndex, query: Query, text: string): Match[]
   const top = spread[0]?.score ?? 1;
   for (const [tool, chance] of chancesOfNeed(index, query, spread, scoresOf(matches))) {
     const own = scores.get(tool) ?? 0;
-    const lent = top * chance * (query.hasName ? LOOKUP_OF_NAME : OTHER_LOOKUP);
-    const joint = Math.max(own, lent) + BOTH_REASONS * Math.min(own, lent);
-    // The call that was asked for stays ahead of its lookups.
+    const asLookup = top * chance * (query.hasName ? LOOKUP_OF_NAME : OTHER_LOOKUP);
+    const joint = Math.max(own, asLookup) + BOTH_REASONS * Math.min(own, asLookup);
+    // The cap keeps the tool that was asked for ahead of its lookups.
     scores.set(tool, Math.max(own, Math.min(joint, top * 0.99)));
   }
-  for (const tool of exactly(index, text)) scores.set(tool, top * 10);
+  for (const tool of exactMatches(index, text)) scores.set(tool, top * 10);
   return matchesIn(scores);
 }
 
@@ -45,7 +45,7 @@ function favourServers({ tools }: ToolIndex, matches: Match[]): Match[] {
   return bestFirst(matches.map(({ tool, score }) => ({ tool, score: score + SAME_SERVER * meanAround(tool) })));
 }
 
-/** A request often has several parts, so each next tool is judged more by the words that are still open. */
+/** Reranks for variety. A query often has several parts, so words that the top results match count less afterwards. */
 function spreadOverWords(matches: readonly Match[], concepts: readonly Concept[]): Match[] {
   let worth = concepts.map(() => 1);
   const peaks = concepts.map(({ scores }) => Math.max(1e-9, ...matches.map(({ tool }) => scores.get(tool) ?? 0)));
@@ -65,7 +65,7 @@ function spreadOverWords(matches: readonly Match[], concepts: readonly Concept[]
   return spread;
 }
 
-function exactly({ tools }: ToolIndex, text: string): number[] {
+function exactMatches({ tools }: ToolIndex, text: string): number[] {
   const plain = (name: string): string => name.toLowerCase().replace(/[\s_./-]+/g, "");
   const wanted = plain(text);
   const isWanted = (server: string, name: string): boolean =>

@@ -2,7 +2,7 @@ import { routeOf, type Server, type Tool } from "../../model/server.js";
 import { summaryOf } from "../../model/tool-entry.js";
 import { fieldsOf, type Field } from "../../schema/fields.js";
 
-/** What a search reads of one tool. */
+/** A tool with the parts of its schemas that search uses. */
 export interface ToolCard {
   server: Server;
   tool: Tool;
@@ -14,7 +14,7 @@ export interface ToolCard {
 export const TEXT_FIELDS = ["name", "tags", "summary", "description", "inputs", "outputs"] as const;
 export type ToolText = Record<(typeof TEXT_FIELDS)[number], string>;
 
-/** What follows is mostly examples and caveats. */
+/** Only the start of a description is indexed, because the rest is mostly examples and caveats. */
 const DESCRIPTION_LENGTH = 1200;
 const FIELD_DESCRIPTION_LENGTH = 160;
 const MOST_CHOICES = 20;

@@ -4,12 +4,12 @@ import { isReader, lookupsOf, type Lookups } from "./lookups.js";
 import { cardsOf, TEXT_FIELDS, textOf, type ToolText } from "./tool-card.js";
 import { termsOf, wordsOf } from "./words.js";
 
-/** All that ranking needs, in a form that can be cached. A tool is known by its position. */
+/** Everything that ranking needs, in a form that can be cached. Tools are identified by their position in `tools`. */
 export interface ToolIndex extends Lookups {
   tools: IndexedTool[];
-  /** The words of names, tags and summaries, for mending a typo. */
+  /** The unstemmed words of names, tags and summaries, which are used to correct typos in a query. */
   words: string[];
-  /** By term, the tools that have it and their BM25 scores. Each is worked out, or read from a cache, on demand. */
+  /** For each term, the tools that contain it and their BM25 scores, computed or read from a cache on demand. */
   postings: ReadonlyMap<string, () => Posting>;
 }
 
@@ -22,9 +22,9 @@ export interface IndexedTool {
   server: string;
   name: string;
   function: string;
-  /** The terms of its name, joined by spaces: thousands of small arrays would be slow to read back. */
+  /** The terms of its name, joined by spaces, because thousands of small arrays are slow to read from the cache. */
   terms: string;
-  /** Those of its summary, where that is as short as a name. */
+  /** The terms of its summary, joined by spaces. It is empty if there are more than LONGEST_GIST. */
   gist: string;
   reads: boolean;
   deprecated?: boolean;
@@ -60,7 +60,7 @@ export function indexTools(servers: readonly Server[]): ToolIndex {
     engine.add({ id, ...text });
     for (const word of wordsOf(`${text.name} ${text.tags} ${text.summary}`)) words.add(word);
     const { name, function: fn, label, deprecated } = card.tool;
-    // A name made from a route opens with its method, and `post` there does not mean that anything is sent.
+    // A name made from a route starts with the HTTP method, and `post` there is not the verb "to post".
     const own = [...new Set(termsOf((label ?? name).replace(routeOf(card.tool) ? /^post(?![a-z])/ : /^$/, "")))];
     const gist = [...new Set(termsOf(text.summary))];
     return {

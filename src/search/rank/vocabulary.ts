@@ -6,7 +6,7 @@ export type Vocabulary = readonly (readonly string[])[];
 export const READING_VERBS = "get, fetch, retrieve, read, show, view, list, display, describe, info, details, check";
 export const FINDING_VERBS = "search, find, query, lookup, look up, resolve, locate";
 
-/** What APIs in general call their actions. Nouns belong in a project's own file. */
+/** Synonyms for the verbs that most APIs use. Nouns vary by domain, so they belong in a project's own vocabulary. */
 const VERBS = [
   READING_VERBS,
   FINDING_VERBS,
@@ -43,7 +43,7 @@ const QUALIFIERS = ["latest, newest, recent", "me, my, mine, current user, authe
 const wordsIn = (group: string): string[] => group.split(", ");
 const GENERAL: Vocabulary = [...VERBS, ...QUALIFIERS].map(wordsIn);
 
-/** From a word or phrase, as its terms joined by spaces, to the others of its groups. */
+/** Maps each word or phrase to its synonyms. Both are written as their terms joined by spaces. */
 export function synonymsIn(own: Vocabulary): Map<string, string[]> {
   const synonyms = new Map<string, string[]>();
   for (const group of [...GENERAL, ...own]) {
@@ -58,7 +58,7 @@ export function synonymsIn(own: Vocabulary): Map<string, string[]> {
 
 const ACTIONS = new Set(VERBS.flatMap(wordsIn).flatMap((phrase) => (phrase.includes(" ") ? [] : termsOf(phrase))));
 
-/** Whether a term says what is done, and not to what. */
+/** Whether a term is one of the known verbs. */
 export function isAction(term: string): boolean {
   return ACTIONS.has(term);
 }

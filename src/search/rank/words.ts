@@ -7,36 +7,32 @@ const STOP_WORDS = new Set(
   she should so some t tell than that the their them then there these they this those to us ve want was we were what when
   where which who whose why will with would you your`.split(/\s+/),
 );
+/** Matches scripts in which spaces do not reliably separate words. */
 const UNSPACED =
   /([\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}ー]+)/u;
 /** A longer run of letters is data, such as a hash. */
 const LONGEST_WORD = 40;
 
-/** The words of a name or a sentence, in lower case and without accents. Both the index and the query pass through here. */
+/** Splits text into lower-case words without accents or stop words. The index and the query must both use this. */
 export function wordsOf(text: string): string[] {
-  const words = /^[ -~\s]*$/.test(text) ? asciiWords(text) : splitWords(text).flatMap(foreignWords);
+  const words = /^[ -~\s]*$/.test(text) ? asciiWords(text) : splitWords(text).flatMap(unicodeWords);
   return words.filter((word) => word.length <= LONGEST_WORD && !STOP_WORDS.has(word));
 }
 
-/** What `splitWords` gives, several times quicker. */
+/** A fast path for ASCII text, which splits it as `splitWords` does. */
 function asciiWords(text: string): string[] {
   return (text.match(/[A-Z]+(?=[A-Z][a-z]{2})|[A-Z]*[a-z\d]+|[A-Z]+/g) ?? []).map((word) => word.toLowerCase());
 }
 
-function foreignWords(word: string): string[] {
+function unicodeWords(word: string): string[] {
   return word.split(UNSPACED).flatMap((run, i) => {
     if (i % 2 === 1) return pairsOf(run);
-    return run
-      ? run
-          .toLowerCase()
-          .normalize("NFD")
-          .replace(/(?<=\p{sc=Latin})\p{M}+/gu, "")
-          .normalize("NFC")
-      : [];
+    const decomposed = run.toLowerCase().normalize("NFD");
+    return run ? decomposed.replace(/(?<=\p{sc=Latin})\p{M}+/gu, "").normalize("NFC") : [];
   });
 }
 
-/** Overlapping pairs need no dictionary, so they are the same on every machine. */
+/** Splits text without spaces into overlapping pairs, which need no dictionary and so are the same on every machine. */
 function pairsOf(run: string): string[] {
   return run.length < 2 ? [run] : Array.from({ length: run.length - 1 }, (_, i) => run.slice(i, i + 2));
 }
@@ -58,6 +54,7 @@ export function stemOf(word: string): string {
   return stem;
 }
 
+/** A term is the stem of a word, which is the form that the index stores. */
 export function termsOf(text: string): string[] {
   return wordsOf(text).map(stemOf);
 }

@@ -7,20 +7,21 @@ import { stemOf, termsOf } from "../rank/words.js";
 const CANDIDATES = 200;
 const IN_SUMMARY = 0.9;
 const IN_PROSE = 0.3;
-/** A tool gains from matching the earlier parts too, so that one job stays with one kind of thing. */
+/** The bonus for also matching earlier parts of the intent, since a task tends to stay with one kind of thing. */
 const CONTEXT = 0.3;
 const SAME_SERVER = 0.15;
 const TEXT_MATCH = 0.2;
-/** Of two tools that fit, the one with the shorter name is the more general. */
+/** The penalty per word of a name. Of two tools that fit, the one with the shorter name is the more general. */
 const EACH_WORD = 0.08;
 const DEPRECATED = 0.7;
-/** "Comment on an issue" does not say that a comment is made. */
+/** The verbs that are assumed for a part without one: "comment on an issue" means to create a comment. */
 const IMPLIED = termsOf("create add get");
+/** The worth of a term that is only implied or comes from an earlier part. One in the part itself is worth 1. */
 const HALF_ASKED = 0.6;
 const OTHER_EFFECT = 0.6;
 const DESTRUCTIVE = new Set(termsOf("delete remove"));
 
-/** From 0 to 1: how plainly a tool answers a word. */
+/** Scores from 0 to 1 how well a tool matches a word: highest in its name, then its summary, then any other text. */
 export function howWell({ tools }: ToolIndex, tool: number, { readings, scores }: Concept): number {
   const { terms: name = "", gist = "" } = tools[tool] ?? {};
   const within = (own: string): number =>
@@ -31,7 +32,7 @@ export function howWell({ tools }: ToolIndex, tool: number, { readings, scores }
   return Math.max(within(name), IN_SUMMARY * within(gist), scores.has(tool) ? IN_PROSE : 0);
 }
 
-/** The one tool for a part of an intent: it answers the part's words, and is about little else. */
+/** Picks the tool that best matches one part of an intent and has the fewest unrelated words in its name. */
 export function bestToolFor(
   index: ToolIndex,
   part: Query,
@@ -47,7 +48,7 @@ export function bestToolFor(
     .map((concept) => ({ ...concept, readings: concept.readings.filter(({ weight }) => weight === 1) }));
   const fitOf = (tool: number, concepts: readonly Concept[]): number =>
     Math.max(0, ...concepts.map((concept) => howWell(index, tool, concept)));
-  // A verb alone would pick a tool for some other thing.
+  // Matching the verb is not enough, since the tool could act on a different kind of thing.
   const isAbout = ({ tool }: Match): boolean =>
     (things.length === 0 && fitOf(tool, verb ? [verb] : part.concepts) > 0) ||
     fitOf(tool, things) > 0 ||
@@ -60,18 +61,13 @@ export function bestToolFor(
     ...[...termsIn(part.concepts)].map((term) => [term, 1] as const),
   ]);
   const servers = new Set(chosen.map((tool) => index.tools[tool]?.server));
-  // In "send updates", the second word is a thing, and a tool that updates is no answer to it.
+  // In "send updates", "updates" is a noun, so it counts little for a tool whose verb is "update".
   const weightOf = (concept: Concept): number =>
     concept.isName || (concept !== verb && concept.word.endsWith("s") && isAction(stemOf(concept.word))) ? IN_PROSE : 1;
-  // Where no tool has both the verb and the thing, the earlier parts are the only clue to what is meant.
+  const nouns = things.filter((thing) => weightOf(thing) === 1);
+  // If no tool matches both the verb and the noun, the earlier parts are the only clue to what is meant.
   const isVague = !candidates.some(
-    ({ tool }) =>
-      verb &&
-      howWell(index, tool, verb) > IN_PROSE &&
-      fitOf(
-        tool,
-        things.filter((one) => weightOf(one) === 1),
-      ) > 0,
+    ({ tool }) => verb && howWell(index, tool, verb) > IN_PROSE && fitOf(tool, nouns) > 0,
   );
   const isSubject = (concept: Concept): boolean => chosen.some((tool) => howWell(index, tool, concept) === 1);
   const contextOf = (tool: number): number =>
@@ -90,7 +86,7 @@ export function bestToolFor(
   return bestFirst(candidates.map(judge))[0]?.tool;
 }
 
-/** Lower for a tool whose name or summary speaks of what nobody asked for. */
+/** Returns a score factor that is lower for a tool whose name or summary has words that the intent lacks. */
 function focusOf({ terms, gist, deprecated }: IndexedTool, worth: ReadonlyMap<string, number>): number {
   const shareOf = (own: string): number =>
     own.split(" ").reduce((mean, term, _, all) => mean + (worth.get(term) ?? 0) / all.length, 0);

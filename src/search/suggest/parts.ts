@@ -1,34 +1,34 @@
 import { isAction, synonymsIn } from "../rank/vocabulary.js";
 import { stemOf, termsOf, wordsOf } from "../rank/words.js";
 
-/** One thing to be done. */
+/** One step of an intent, such as "create a page" in "create a page and publish it". */
 export interface Part {
-  /** As typed. */
+  /** The text as it was typed. */
   text: string;
-  /** What to look for: the text, with what it borrows from its neighbours. */
+  /** The queries to search with: the text, plus a verb or object taken from a neighbouring part if it lacks one. */
   queries: string[];
-  /** It is the next item of a list, so the earlier parts say nothing of what it means. */
+  /** The part is a further item of a list, so earlier parts are not used as its context. */
   isListed: boolean;
 }
 
-const QUOTED_OR_JOINT =
+const QUOTED_OR_SEPARATOR =
   /(?<![\p{L}\p{N}])(?:"[^"]*"|'[^']*'|“[^”]*”)|([,;\n，；、。]|[.!?](?= )|&|\b(?:and|but|then|also|plus|as well as|after that|(?=without\b))\b|然后|并且)/giu;
 const LIST_MARKER = /(?<=^|\s)\(?\d{1,2}[.)] /g;
 const NEGATED = /^(?:(?:do|must|should) ?n[o'’]t|never|not|without|no)\b/i;
 const OWNER = / of .*/i;
 const PRONOUN = /\b(it|its|them|their|there)\b/i;
-/** These mean the everyday operations on a thing. */
+/** A vague verb such as "manage" is expanded into each of EVERYDAY_VERBS. */
 const VAGUE_VERB = /\b(manag(?:e|ing)|administer|maintain|crud|work with)\b/i;
 const EVERYDAY_VERBS = ["list", "create", "update", "delete"];
 const ANYTHING = new Set(termsOf("anything everything ever data thing"));
 const MOST_PARTS = 40;
 
-/** Splits an intent at its commas and conjunctions. `ownVerbs` are the terms that open the tools' summaries. */
+/** Splits an intent at its commas and conjunctions. `ownVerbs` are the first terms of the tools' summaries. */
 export function partsOf(intent: string, ownVerbs: ReadonlySet<string | undefined>): Part[] {
-  // Where every word has a capital, capitals mark no name.
+  // Capitals normally mark a proper name, but not if every word has one, so such an intent is put in lower case.
   const cut = (/^(?:\P{Ll}\S* ){2,}\P{Ll}\S*$/u.test(intent.slice(0, 1000)) ? intent.toLowerCase() : intent)
     .replace(LIST_MARKER, "\n")
-    .replace(QUOTED_OR_JOINT, (match, joint?: string) => (joint === undefined ? match : "\0"))
+    .replace(QUOTED_OR_SEPARATOR, (match, separator?: string) => (separator === undefined ? match : "\0"))
     .split("\0")
     .map((text) => text.trim());
   const pieces = withListsNegated(cut);
@@ -45,17 +45,17 @@ export function partsOf(intent: string, ownVerbs: ReadonlySet<string | undefined
     const isListed = i > 0 && lacksVerb(text) && (length === 1 || (length === 2 && text.endsWith("s")));
     let borrowed = "";
     if (PRONOUN.test(text) && length === 1) {
-      // "create a page and publish it"
+      // In "create a page and publish it", the pronoun stands for an earlier object.
       const agrees = (one: string): boolean => hasObject(one) && one.endsWith("s") === /\bthe(m|ir)\b/i.test(text);
       borrowed = objectOf(before.findLast(agrees) ?? before.findLast(hasObject));
     } else if (!hasObject(text)) {
-      // "create and delete labels"
+      // In "create and delete labels", the first verb takes the object of the next part.
       borrowed = objectOf(after.find(hasObject) ?? before.findLast(hasObject));
     } else if (lacksVerb(after[0]) && !OWNER.test(text)) {
-      // "set the topic and description of a channel"
+      // In "set the topic and description of a channel", "of a channel" applies to both parts.
       borrowed = OWNER.exec(after[0] ?? "")?.[0] ?? "";
     }
-    // "list issues and pull requests"
+    // In "list issues and pull requests", the second item takes the verb of the first.
     const query = [isListed ? before.map(verbOf).findLast(Boolean) : "", text, borrowed].filter(Boolean).join(" ");
     const allowed = EVERYDAY_VERBS.filter((verb) => !bans.some((forbids) => forbids(verb, query)));
     const queries = VAGUE_VERB.test(query) ? allowed.map((verb) => query.replace(VAGUE_VERB, verb)) : [query];
@@ -63,7 +63,7 @@ export function partsOf(intent: string, ownVerbs: ReadonlySet<string | undefined
   });
 }
 
-/** In "never create, update or delete", the negation reaches every verb. */
+/** Rejoins a negated list such as "never create, update or delete", so that the negation covers every verb. */
 function withListsNegated(pieces: readonly string[]): string[] {
   const joined: string[] = [];
   for (const piece of pieces.filter(Boolean)) {

@@ -20,18 +20,18 @@ export interface Choice {
 }
 
 export interface Suggestion {
-  /** One for each part of the intent. A tool stands only in the first that needs it. */
+  /** There is one group for each part of the intent. A tool appears only in the first group that needs it. */
   groups: { part: string; tools: Choice[] }[];
-  /** From 0 to 1: the share of the intent's words that the chosen tools answer, a name counting more than prose. */
+  /** The share of the intent's words that the chosen tools match, from 0 to 1. A match in a name counts most. */
   confidence: number;
   unmatched: string[];
 }
 
-/** Prerequisites stop here. The tools that the parts ask for are never dropped. */
+/** No prerequisites are added beyond this many tools. Tools that the intent asks for are never dropped. */
 const MOST_TOOLS = 12;
 const LEAST_LOOKUP_CHANCE = 0.2;
 
-/** The smallest set of tools that covers each part of a job, with the lookups that those need. */
+/** Picks a tool for each part of an intent, and adds the lookup tools that find the ids which those need. */
 export function suggestTools(index: ToolIndex, intent: string, vocabulary: Vocabulary): Suggestion {
   const whole = readQuery(index, intent, vocabulary);
   const chosen = new Set<number>();
@@ -45,25 +45,24 @@ export function suggestTools(index: ToolIndex, intent: string, vocabulary: Vocab
   const before: Concept[] = [];
   const answered: number[] = [];
   const unmatched = new Set<string>();
-  const groups = partsOf(intent, new Set(index.tools.map(({ gist }) => gist.split(" ")[0]))).map(
-    ({ text, queries, isListed }) => {
-      const tools = queries.flatMap((words) => {
-        const query = readQuery(index, words, vocabulary);
-        const tool = bestToolFor(index, query, isListed ? [] : before, [...chosen]);
-        const asked = query.concepts.filter(({ isName, word }) => !isName && !/^\d+$/.test(word));
-        for (const concept of asked) {
-          const fit = tool === undefined ? 0 : howWell(index, tool, concept);
-          answered.push(fit);
-          if (fit === 0 && wordsOf(text).includes(concept.word)) unmatched.add(concept.word);
-        }
-        if (tool === undefined) return [];
-        const matched = query.concepts.filter((concept) => howWell(index, tool, concept) > 0).map(({ word }) => word);
-        return choose(tool, `matches ${matched.join(", ")}`, false);
-      });
-      before.push(...readQuery(index, text, vocabulary).concepts);
-      return { part: text, tools };
-    },
-  );
+  const summaryVerbs = new Set(index.tools.map(({ gist }) => gist.split(" ")[0]));
+  const groups = partsOf(intent, summaryVerbs).map(({ text, queries, isListed }) => {
+    const tools = queries.flatMap((words) => {
+      const query = readQuery(index, words, vocabulary);
+      const tool = bestToolFor(index, query, isListed ? [] : before, [...chosen]);
+      const asked = query.concepts.filter(({ isName, word }) => !isName && !/^\d+$/.test(word));
+      for (const concept of asked) {
+        const fit = tool === undefined ? 0 : howWell(index, tool, concept);
+        answered.push(fit);
+        if (fit === 0 && wordsOf(text).includes(concept.word)) unmatched.add(concept.word);
+      }
+      if (tool === undefined) return [];
+      const matched = query.concepts.filter((concept) => howWell(index, tool, concept) > 0).map(({ word }) => word);
+      return choose(tool, `matches ${matched.join(", ")}`, false);
+    });
+    before.push(...readQuery(index, text, vocabulary).concepts);
+    return { part: text, tools };
+  });
   if (chosen.size === 0) throw nothingMatches(index, intent);
 
   const scores = scoresOf(matchTools(index, whole));
@@ -76,7 +75,7 @@ export function suggestTools(index: ToolIndex, intent: string, vocabulary: Vocab
     return isSupplied ? undefined : lookups.find((lookup) => !isMaker(index, lookup.tool, need));
   };
   for (const { tools } of groups) {
-    // The list grows as it is read, so a lookup gets its own lookups.
+    // Lookups are appended to `tools` during this loop, so their own lookups are found too.
     for (const { tool } of tools) {
       for (const need of index.needs[tool] ?? []) {
         const lookup = need.required && chosen.size < MOST_TOOLS ? lookupOf(tool, need) : undefined;
@@ -89,7 +88,7 @@ export function suggestTools(index: ToolIndex, intent: string, vocabulary: Vocab
   return { groups, confidence: Math.round(confidence * 100) / 100, unmatched: [...unmatched] };
 }
 
-/** A tool that makes a new thing gives its id to what follows, but cannot find one that is there. */
+/** Whether the tool creates the needed thing. It then gives later tools the new id, but cannot find an existing one. */
 function isMaker(index: ToolIndex, tool: number, { nouns }: Need): boolean {
   const server = index.tools[tool]?.server;
   return nouns.some((noun) =>

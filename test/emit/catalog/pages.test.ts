@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import fc from "fast-check";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
-import { catalogJson } from "../../../src/emit/catalog/catalog-json.js";
+import { catalogJson } from "../../../src/emit/emit-tree.js";
 import { rootPages } from "../../../src/emit/catalog/root-page.js";
 import { serverPages } from "../../../src/emit/catalog/server-pages.js";
 import { tokenBound } from "../../../src/emit/catalog/token-bound.js";

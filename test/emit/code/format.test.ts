@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { printDeclarations } from "../../../src/emit/code/declarations.js";
+import { printDeclarations } from "../../../src/emit/code/server-code.js";
 import { formatStatements } from "../../../src/emit/code/format.js";
 
 test("a statement that prettier refuses does not harm the others", async () => {
@@ -8,8 +8,8 @@ test("a statement that prettier refuses does not harm the others", async () => {
 });
 
 test("a type that cannot be printed is widened, with a warning", async () => {
-  const shape = Array.from({ length: 50_000 }).reduce((items) => ({ kind: "array", items }), { kind: "null" });
-  const definition = { label: "Deep", origin: "output", place: "shop/a: the output schema", shape };
+  const node = Array.from({ length: 50_000 }).reduce((items) => ({ kind: "array", items }), { kind: "null" });
+  const definition = { label: "Deep", origin: "output", place: "shop/a: the output schema", node };
   const warnings = [];
   const texts = await printDeclarations(
     [definition],
