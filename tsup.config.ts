@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
-import { copyFileSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Metafile, Plugin } from "esbuild";
 import { defineConfig } from "tsup";
+import { writeExportSources } from "./build/export-sources.js";
 import { FIRST_MERGES } from "./src/emit/catalog/first-merges.js";
 
 /** The licences of the bundled libraries ask that their notices travel with the code. */
@@ -78,9 +79,7 @@ export default defineConfig({
     "snippet-check": "src/sandbox/check/worker.ts",
   },
   async onSuccess() {
-    // `export` copies from these what a standalone server needs, so that it runs the very code that we do.
-    for (const folder of ["model", "platform", "secrets", "hosts", "schema", "runtime", "serve", "export/shipped"])
-      cpSync(join("src", folder), join("dist/source", folder), { recursive: true });
+    writeExportSources("src", "dist");
     copyFileSync("node_modules/@jitl/quickjs-wasmfile-release-sync/dist/emscripten-module.wasm", "dist/quickjs.wasm");
   },
   define: {

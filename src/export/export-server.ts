@@ -1,17 +1,26 @@
-import { buildProject } from "./files/build-export.js";
-import { asServed, exportedName } from "./manifest.js";
-import { writeProject } from "./write-export.js";
+import { existsSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { tokenCounter, TOKENIZER } from "../cost/token-counter.js";
+import { parseEntry } from "../hosts/config-entry.js";
+import { readConfigFile } from "../hosts/config-file.js";
+import { configPath } from "../hosts/host-files.js";
+import type { Connection } from "../model/connection.js";
 import { ProjectError } from "../model/errors.js";
-import type { JsonObject } from "../model/json.js";
+import { mapTexts, type JsonObject } from "../model/json.js";
+import { variableName } from "../model/names.js";
+import { portablePath } from "../model/paths.js";
 import { toolIds, type Server } from "../model/server.js";
 import { counted, grouped } from "../model/text.js";
+import { variablesOf } from "../runtime/endpoints/server-variables.js";
 import { pruneDefinitions } from "../schema/prune.js";
 import { withUsedTools } from "../search/filter.js";
+import type { DirectTarget } from "../secrets/mask.js";
 import { servedTools } from "../serve/tools/served-tools.js";
+import { recordTarget } from "../sources/mcp/portable-target.js";
 import type { SourceContext } from "../sources/source-reader.js";
-import { tokenCounter, TOKENIZER } from "../cost/token-counter.js";
-import { variablesOf } from "../runtime/endpoints/server-variables.js";
-import { exportedConnection } from "./exported-connection.js";
+import { buildExport } from "./files/build-export.js";
+import { asServed, exportedName } from "./manifest.js";
+import { writeExport } from "./write-export.js";
 
 export interface ListSize {
   tools: number;
@@ -23,11 +32,11 @@ export interface ListSize {
 export interface Exported {
   dir: string;
   tools: string[];
-  /** The tool list of the whole source, and of the export. */
+  /** `before` measures the tool list of the whole source, and `after` that of the export. */
   before: ListSize;
   after: ListSize;
   tokenizer: string;
-  /** Files that the user had changed. */
+  /** The files that were not overwritten, because the user had changed them. */
   kept: string[];
   variables: string[];
 }
@@ -42,24 +51,18 @@ export async function exportServer(
   const shown = new Set(toolIds(servers));
   if (shown.size === 0)
     throw new ProjectError("usage", "There is no tool to export.", "Check the source and the selection.");
-  const needed = withUsedTools(servers, [
-    ...servers.filter(({ name }) => !all.some((one) => one.name === name)),
-    ...all,
-  ]).map((server) => {
+  const planned = servers.filter(({ name }) => !all.some((one) => one.name === name));
+  const needed = withUsedTools(servers, [...planned, ...all]).map((server) => {
     const own = servers.find(({ name }) => name === server.name)?.tools;
     // The selected tools may have descriptions of their own, from a plan.
     const tools = server.tools.map((tool) => own?.find(({ name }) => name === tool.name) ?? tool);
     const connection = exportedConnection(server, dir, context);
-    return pruneDefinitions({
-      ...server,
-      tools,
-      connection,
-      variables: variablesOf({ ...server, connection }, context),
-    });
+    const variables = variablesOf({ ...server, connection }, context);
+    return pruneDefinitions({ ...server, tools, connection, variables });
   });
   const hidden = toolIds(needed).filter((name) => !shown.has(name));
-  const project = await buildProject({ name: exportedName(dir), servers: needed, hidden, compact }, context);
-  const kept = writeProject(dir, project);
+  const built = await buildExport({ name: exportedName(dir), servers: needed, hidden, compact }, context);
+  const kept = await writeExport(dir, built);
 
   const count = tokenCounter();
   const sizeOf = (definitions: JsonObject[], of: readonly Server[]): ListSize => ({
@@ -71,9 +74,9 @@ export async function exportServer(
   const whole = servedTools(all, { call: async () => undefined }).map(({ definition }) => definition);
   return {
     dir,
-    tools: project.manifest.tools.map(({ name }) => name),
+    tools: built.manifest.tools.map(({ name }) => name),
     before: sizeOf(whole, all),
-    after: sizeOf(project.definitions, needed.map(asServed)),
+    after: sizeOf(built.definitions, needed.map(asServed)),
     tokenizer: TOKENIZER,
     kept,
     variables: needed.flatMap(({ variables = [] }) => variables.map(({ name }) => name)),
@@ -83,4 +86,51 @@ export async function exportServer(
 export function savingText({ before, after, tokenizer }: Exported): string {
   const line = (key: keyof ListSize, noun: string): string => `${counted(after[key], noun)} of ${grouped(before[key])}`;
   return `${line("tools", "tool")}, ${line("bytes", "byte")}, ${line("definitions", "definition")}, ${line("tokens", "token")} (${tokenizer})`;
+}
+
+/** Rewrites a connection so that it needs no config file, and its paths are relative to the export's folder. */
+function exportedConnection({ name, connection }: Server, dir: string, context: SourceContext): Connection {
+  if (connection.kind !== "mcp") return connection;
+  let { target } = connection;
+  let base = context.treeDir;
+  if (target.via === "client") {
+    const reason = `${name} was generated from a connected client, so it has no address.`;
+    throw new ProjectError("usage", reason, "Give its --url or --stdio.");
+  }
+  if (target.via === "config") {
+    const config = readConfigFile(configPath(target.path, context), context);
+    const entry = parseEntry(config.entries.get(target.entry) ?? {}, `the server ${name}`);
+    if (entry.envFile) context.warn(`${name}: put the variables of its envFile in .env.`);
+    ({ target } = recordTarget(withoutConfig(entry.target, name, config.inputDefaults), name));
+    const literals = Object.entries((target.via === "stdio" && target.env) || {}).flatMap(([key, value]) =>
+      value.includes("${") ? [] : key,
+    );
+    if (target.via === "stdio" && (literals.length > 0 || target.args.some((word) => /^-(?!y$)/.test(word))))
+      context.warn(
+        `${name}: its arguments${literals.map((key) => `, ${key}`).join("")} and command are copied from ${config.label} into src/tools/${name}/index.ts. If one is a secret, write \${NAME} in its place.`,
+      );
+    base = config.projectDir;
+  }
+  if (target.via === "url") return { ...connection, target };
+  const cwd = resolve(base, target.cwd.replace("${workspaceFolder}", "."));
+  const isLocal = [target.command, ...target.args].some(
+    (word) => word.includes("${workspaceFolder}") || existsSync(resolve(cwd, word)),
+  );
+  if (isLocal)
+    context.warn(
+      `${name}: its command names files of this machine, which are not exported. Where it moves, fix src/tools/${name}/index.ts.`,
+    );
+  return { ...connection, target: { ...target, cwd: isLocal ? portablePath(dir, cwd) : "." } };
+}
+
+/** Turns `${file:…}` and `${input:…}`, which only a config file can fill in, into environment variables. */
+function withoutConfig(target: DirectTarget, name: string, defaults: ReadonlyMap<string, string>): DirectTarget {
+  const rewrite = (whole: string, kind: string, rest: string): string => {
+    if (kind === "file") return `\${${variableName(name, basename(rest))}}`;
+    const fallback = defaults.get(rest);
+    return fallback === undefined || /[{}]/.test(fallback)
+      ? whole
+      : `\${${variableName("mcp", "input", rest)}:-${fallback}}`;
+  };
+  return mapTexts(target, (text) => text.replace(/\$\{(file|input):([^{}]+)\}/g, rewrite));
 }

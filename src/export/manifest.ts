@@ -8,21 +8,22 @@ export const MANIFEST_FILE = "mcp-project.export.json";
 export const MANIFEST_VERSION = 1;
 export const MAIN_SCRIPT = "dist/src/main.js";
 
-/** What is to be exported. */
-export interface ExportPlan {
+export interface ExportContents {
   name: string;
-  /** With connections that stand alone, and with the hidden tools. */
+  /** Their connections need no config file, and their tools include the hidden ones. */
   servers: Server[];
-  /** Each as `server/wire name`. */
+  /** The tools that only workflows may call, each as `server/wire name`. */
   hidden: string[];
   compact: boolean;
 }
 
-/** What an export says of itself, and what `verify` holds it to. */
+/** The record of what was exported. `verify` checks against it, and a later export uses it to find edited files. */
 export interface Manifest {
   exportVersion: number;
   /** Each served tool, with the file that defines it and a digest of its input schema. */
   tools: { name: string; file: string; input: string }[];
+  /** The file that validates input. An export by version 0.1.0 does not name it. */
+  validator?: string;
   setting: SmokeSetting;
   cases: SmokeCase[];
   /** A digest of each file as it was written, by path. */

@@ -7,16 +7,16 @@ const KEPT_CHARACTERS = 6_000;
 export const INSTALL = ["install", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"];
 export const BUILD = ["run", "--silent", "build"];
 
-/** Throws the start of what npm said, where it fails. Its output never reaches our own stdout, which may carry MCP. */
+/** On failure, throws the start of npm's output. That output is kept off our stdout, which may carry MCP messages. */
 export async function npm(args: readonly string[], cwd: string): Promise<void> {
   const child = spawn("npm", [...args, "--prefix", cwd], {
     cwd,
     stdio: ["ignore", "pipe", "pipe"],
     timeout: TIMEOUT_MS,
   });
-  let said = "";
+  let output = "";
   for (const stream of [child.stdout, child.stderr])
-    stream?.on("data", (chunk) => (said = (said + String(chunk)).slice(0, KEPT_CHARACTERS)));
+    stream?.on("data", (chunk) => (output = (output + String(chunk)).slice(0, KEPT_CHARACTERS)));
   const [code] = await once(child, "close");
-  if (code !== 0) throw new Error(said.trim() || `npm ${args[0]} was stopped.`);
+  if (code !== 0) throw new Error(output.trim() || `npm ${args[0]} was stopped.`);
 }

@@ -1,4 +1,4 @@
-// The entry of the thread that holds the compiler, whose memory is given back before the script starts.
+// The type check runs in this worker thread, so that the compiler's memory is freed before the script starts.
 import module from "node:module";
 import { parentPort, workerData } from "node:worker_threads";
 

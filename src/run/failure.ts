@@ -10,7 +10,7 @@ const NODE_FRAME = /^\s+at (?:.* \(|async )?node:.*\d\)?$/;
 const FRAMES_SHOWN = 3;
 const LINE_CHARACTERS = 160;
 
-/** What the user sees of an error that the script did not catch. */
+/** Formats an error that the script did not catch, leaving out the stack frames of Node and of mcp-project. */
 export function describeFailure(error: unknown): string {
   if (isOurs(error))
     return [`${error.name}: ${error.message}`, ...usersFrames(error).slice(0, FRAMES_SHOWN)].join("\n");
@@ -26,13 +26,13 @@ export function exitCodeOf(error: unknown): number {
   return isOurs(error) && "exitCode" in error && error.exitCode === 3 ? 3 : 1;
 }
 
-/** By name, because a package that the script uses may bring another copy of the classes. */
+/** Errors are recognised by name, because a package that the script uses may bring another copy of the classes. */
 function isOurs(error: unknown): error is Error {
   return error instanceof Error && (error.name === "ToolError" || error.name === "ProjectError");
 }
 
 function usersFrames({ stack = "", message }: Error): string[] {
-  // The message holds a server's words, which may look like frames and must not make us read a file.
+  // The message is skipped, because a server's text in it may look like a stack frame and make us read a file.
   const start = stack.indexOf(message);
   const lines = start < 0 ? [] : stack.slice(start + message.length).split("\n");
   return lines.flatMap((text) => {

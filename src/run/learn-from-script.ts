@@ -13,18 +13,13 @@ export async function learnFromScript(options: RunOptions, warn: Warn): Promise<
     const log = join(folder, "observations.jsonl");
     writeFileSync(log, "");
     const code = await runScript({ ...options, lenient: true, env: { ...options.env, [LEARNING_LOG]: log } });
-    // What follows the last line break is nothing, or a line that a kill cut short.
+    // Any text after the last line break is incomplete, because the script was killed while writing it.
     const lines = readFileSync(log, "utf8").split("\n").slice(0, -1);
     const observations = lines.map((line) => JSON.parse(line) as Parameters<Learner>[0]);
     const learned: string[] = [];
     for (const treeDir of new Set(observations.map((observation) => observation.treeDir))) {
-      learned.push(
-        ...(await recordShapes(
-          treeDir,
-          observations.filter((observation) => observation.treeDir === treeDir),
-          warn,
-        )),
-      );
+      const own = observations.filter((observation) => observation.treeDir === treeDir);
+      learned.push(...(await recordShapes(treeDir, own, warn)));
     }
     return { code, learned };
   } finally {

@@ -28,22 +28,22 @@ async function installHooks(): Promise<void> {
   }
 }
 
-/** A parent that is killed outright forwards no signal, but its channel closes. */
+/** A parent that is killed outright forwards no signal, but its IPC connection closes. */
 function endWithParent(): void {
   const end = (): boolean => process.kill(process.pid, "SIGTERM");
   if (!process.connected) end();
   process.once("disconnect", end);
   (process.channel as { unref(): void } | undefined)?.unref();
-  // Libraries take `send` as a sign that someone listens.
+  // Some libraries report to the parent whenever `process.send` exists, and ours is not listening.
   process.send = undefined;
 }
 
 function reportUncaught(): void {
-  // A reader such as `head` may leave early. The script goes on, since it may be between two calls that belong together.
+  // A reader such as `head` may close the pipe. The script continues, so that a series of calls is not left half done.
   process.stdout.on("error", (error) => {
     if (systemCodeOf(error) !== "EPIPE") throw error;
   });
-  // The script's frame lies below those of the runtime.
+  // The default limit of 10 frames would be used up by the runtime, before the script's own frame.
   Error.stackTraceLimit = 50;
   process.on("uncaughtException", (error: unknown) => {
     const scriptHandlesIt = process.listenerCount("uncaughtException") > 1;

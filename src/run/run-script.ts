@@ -6,7 +6,7 @@ import { isatty } from "node:tty";
 import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
 import { builtFile } from "../platform/installation.js";
-import { typeCheckError, type TypeFault } from "../typescript/type-errors.js";
+import { typeCheckError, type TypeProblem } from "../typescript/type-errors.js";
 import { readText } from "../platform/disk.js";
 import { messageOf, ProjectError, systemCodeOf } from "../model/errors.js";
 
@@ -14,7 +14,7 @@ export interface RunOptions {
   script: string;
   args: string[];
   check: boolean;
-  /** The check lets the script read into results that are still unknown. */
+  /** The type check then lets the script use results of type `unknown` as if they were `any`. */
   lenient?: boolean;
   /** Added to the script's environment. */
   env?: Record<string, string>;
@@ -47,33 +47,30 @@ export async function runScript({ script, args, check, lenient = false, env }: R
 }
 
 export function locate(script: string): string {
-  const mend = "Give the path of a TypeScript file, as in: mcp-project run task.ts";
+  const fix = "Give the path of a TypeScript file, as in: mcp-project run task.ts";
   let path: string;
   try {
     path = realpathSync(script);
     accessSync(path, access.R_OK);
   } catch (error) {
     const cause = systemCodeOf(error) === "ENOENT" ? "does not exist." : `cannot be read: ${messageOf(error)}`;
-    throw new ProjectError("bad-input", `The script ${script} ${cause}`, mend);
+    throw new ProjectError("bad-input", `The script ${script} ${cause}`, fix);
   }
   if (!statSync(path).isFile() || !SCRIPT_NAME.test(path)) {
     const isMiscased = SCRIPT_NAME.test(path.toLowerCase()) && !SCRIPT_NAME.test(path);
-    throw new ProjectError(
-      "bad-input",
-      `${script} is not a TypeScript or JavaScript file.`,
-      isMiscased ? "TypeScript wants its extension in lower case. Rename it." : mend,
-    );
+    const advice = isMiscased ? "TypeScript wants its extension in lower case. Rename it." : fix;
+    throw new ProjectError("bad-input", `${script} is not a TypeScript or JavaScript file.`, advice);
   }
-  // The compiler would take another encoding for a run of syntax errors.
+  // This rejects a file that is not UTF-8, which the compiler would report as many syntax errors.
   readText(path, "script");
   return path;
 }
 
 export async function checkInWorker(path: string, lenient: boolean): Promise<void> {
   const worker = new Worker(builtFile("run-check.js"), { workerData: [path, lenient] });
-  const [faults] = (await once(worker, "message").catch((cause: unknown) => {
+  const [problems] = (await once(worker, "message").catch((cause: unknown) => {
     const reason = `The type check could not finish: ${messageOf(cause)}`;
     throw new ProjectError("type-check", reason, "Skip it with --no-check.", { cause });
-  })) as [TypeFault[]];
-  if (faults.length > 0) throw typeCheckError(faults);
+  })) as [TypeProblem[]];
+  if (problems.length > 0) throw typeCheckError(problems);
 }

@@ -10,11 +10,11 @@ export interface TranspileOptions {
   experimentalDecorators: boolean;
 }
 
-/** Namespaces, decorators, `accessor` and `using`, which sucrase drops or leaves in. A false match only costs time. */
+/** Sucrase cannot compile namespaces, decorators, `accessor` or `using`. A false match here only costs time. */
 const NEEDS_COMPILER =
   /^(?![ \t]*(?:\/?\*|\/\/)).*?(?:\b(?:namespace [\w$.]+\s*\{|using [\w$]+ *[=:]|accessor [\w$#]+ *[=:;])|(?:^|[\s(])@[\w$])/m;
 
-/** TypeScript to JavaScript whose stack traces name the lines of the source. */
+/** Compiles TypeScript to JavaScript whose stack traces give the line numbers of the source. */
 export function transpile(source: string, options: TranspileOptions): string {
   // A generated file holds only erasable syntax, whatever a server's descriptions look like.
   if (source.startsWith(`// ${GENERATED_MARK}`)) return stripTypes(source, options);
@@ -48,10 +48,10 @@ function compile(source: string, { path, format, experimentalDecorators }: Trans
       experimentalDecorators,
     },
   });
-  const fault = diagnostics?.[0];
-  if (!fault?.file) return outputText;
-  const { line, character } = fault.file.getLineAndCharacterOfPosition(fault.start ?? 0);
-  const message = ts.flattenDiagnosticMessageText(fault.messageText, "\n");
+  const problem = diagnostics?.[0];
+  if (!problem?.file) return outputText;
+  const { line, character } = problem.file.getLineAndCharacterOfPosition(problem.start ?? 0);
+  const message = ts.flattenDiagnosticMessageText(problem.messageText, "\n");
   throw new SyntaxError(`${path}:${line + 1}:${character + 1} - ${message}`);
 }
 
@@ -72,7 +72,7 @@ function commonJsNames(code: string, path: string): string {
   return `\nimport { ${wanted.map(([name]) => name).join(", ")} } from ${JSON.stringify(url)};`;
 }
 
-/** A JSON file as the compiler types it: the value is the default export, and each key is a named one. */
+/** Makes a module of a JSON file, as the compiler types it: the value is the default export, and each key a named one. */
 export function jsonModule(text: string, path: string): string {
   let value: unknown;
   try {

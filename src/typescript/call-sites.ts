@@ -6,7 +6,7 @@ import { lineOf, ModuleGraph } from "./module-graph.js";
 import { isImportCall, isTransparent, TreeReferences, type Meaning } from "./tree-references.js";
 
 export interface Place {
-  /** Absolute. */
+  /** The path is absolute. */
   file: string;
   line: number;
 }
@@ -19,7 +19,7 @@ export interface ToolUse extends Place {
 }
 
 export interface UnresolvedUse extends Place {
-  /** Absent where it could be any. */
+  /** This is absent if it could be any server. */
   server?: string;
   reason: string;
 }
@@ -29,7 +29,7 @@ export interface ToolUses {
   unresolved: UnresolvedUse[];
 }
 
-/** Each line of the code in `codeDir` that names a tool of these servers, and each where that cannot be told. */
+/** Finds each line in `codeDir` that names a tool of these servers, and each line that may use one in a hidden way. */
 export function findToolUses(codeDir: string, treeDir: string, servers: readonly Server[]): ToolUses {
   const toolsOf = new Map(servers.map(({ name, tools }) => [name, tools]));
   const isOurs = (path: string): boolean => {
@@ -38,18 +38,14 @@ export function findToolUses(codeDir: string, treeDir: string, servers: readonly
   };
   const graph = new ModuleGraph(codeDir, isOurs);
   const owner = (server: string, name: string): Tool | undefined => ownerOf(name, toolsOf.get(server) ?? []);
-  const references = new TreeReferences(
-    graph,
-    treeDir,
-    [...toolsOf.keys()],
-    (server, name) => owner(server, name) !== undefined,
-  );
+  const isKnown = (server: string, name: string): boolean => owner(server, name) !== undefined;
+  const references = new TreeReferences(graph, treeDir, [...toolsOf.keys()], isKnown);
   const uses = new Map<string, ToolUse>();
   const unresolved = new Map<string, UnresolvedUse>();
 
   const placeOf = (node: ts.Node): Place => ({ file: node.getSourceFile().fileName, line: lineOf(node) });
   const use = (node: ts.Node, server: string, written: string, tool: Tool | undefined): void => {
-    // A capital that no tool accounts for is a shared type.
+    // A capitalised name that belongs to no tool is a type that several tools share.
     if (!toolsOf.has(server) || (!tool && /^\p{Lu}/u.test(written))) return;
     const found = { server, tool: tool?.name ?? written, known: tool !== undefined, ...placeOf(node) };
     uses.set(JSON.stringify(found), found);
@@ -67,12 +63,8 @@ export function findToolUses(codeDir: string, treeDir: string, servers: readonly
     } else if (meaning.kind === "call" && ts.isCallExpression(parent) && parent.expression === node) {
       const [server, name] = parent.arguments.map((one) => (ts.isStringLiteralLike(one) ? one.text : undefined));
       if (server === undefined || name === undefined) return giveUp(node, server, "The tool's name is computed");
-      use(
-        node,
-        server,
-        name,
-        toolsOf.get(server)?.find((tool) => tool.name === name),
-      );
+      const tool = toolsOf.get(server)?.find((one) => one.name === name);
+      use(node, server, name, tool);
     } else if (ts.isExpression(node) && !isFollowed(node)) {
       const reason = ts.isElementAccessExpression(parent) ? "The tool's name is computed" : "The import is passed on";
       for (const server of references.serversBehind(meaning)) giveUp(node, server, reason);
@@ -91,19 +83,19 @@ export function findToolUses(codeDir: string, treeDir: string, servers: readonly
     ts.forEachChild(node, visit);
   };
   for (const file of graph.files) {
-    const [fault] = graph.syntaxFaults(file);
+    const [problem] = graph.syntaxErrors(file);
     // Only a file that reaches the tree can hide a use.
     const before = uses.size + unresolved.size;
     visit(file);
-    if (fault && uses.size + unresolved.size > before) {
-      const line = file.getLineAndCharacterOfPosition(fault.start).line + 1;
+    if (problem && uses.size + unresolved.size > before) {
+      const line = file.getLineAndCharacterOfPosition(problem.start).line + 1;
       unresolved.set(file.fileName, { file: file.fileName, line, reason: "The file does not parse" });
     }
   }
   return { uses: [...uses.values()], unresolved: [...unresolved.values()] };
 }
 
-/** The tool whose function this is, or whose `Input`, `Output` or a part of those. */
+/** Finds the tool that an exported name belongs to: its function, its `Input` or `Output` type, or a part of those. */
 function ownerOf(name: string, tools: readonly Tool[]): Tool | undefined {
   const stem = /^(.+)(?:Input|Output)/.exec(name)?.[1]?.toLowerCase();
   return tools.find((tool) => tool.function === name) ?? tools.find((tool) => tool.function.toLowerCase() === stem);
@@ -114,7 +106,7 @@ function isMemberName(node: ts.Node): boolean {
   return parent !== undefined && ts.isPropertyAccessExpression(parent) && parent.name === node;
 }
 
-/** Whether `TreeReferences` goes on from here, so that what is taken out of this value is seen. */
+/** Says whether `TreeReferences` follows this use of a value, so that the tools taken from it are found later. */
 function isFollowed(node: ts.Node): boolean {
   const { parent } = node;
   if (ts.isPropertyAccessExpression(parent)) return !(ts.isCallExpression(node) && parent.name.text === "then");

@@ -1,16 +1,16 @@
 import { ts } from "ts-morph";
 import { isGenerated, openScriptProject, type ScriptProject } from "./script-project.js";
-import type { TypeFault } from "./type-errors.js";
+import type { TypeProblem } from "./type-errors.js";
 
-/** "Could not find a declaration file": the package is there and will load. */
+/** This is "Could not find a declaration file". It is ignored, because the package is installed and will load. */
 const UNTYPED_PACKAGE = 7016;
 
-/** The type errors of a script and of the user's files that it imports. Generated files and libraries are trusted. */
-export function checkScript(script: string, lenient = false): TypeFault[] {
-  return faultsIn(openScriptProject(script, lenient), script);
+/** Lists the type errors of a script and of the user's files that it imports. Generated files and libraries are trusted. */
+export function checkScript(script: string, lenient = false): TypeProblem[] {
+  return typeProblemsIn(openScriptProject(script, lenient), script);
 }
 
-export function faultsIn({ project, lax }: ScriptProject, script: string): TypeFault[] {
+export function typeProblemsIn({ project, lax }: ScriptProject, script: string): TypeProblem[] {
   const program = project.getProgram().compilerObject;
   const entry = program.getSourceFile(script);
   const files = program
@@ -19,7 +19,7 @@ export function faultsIn({ project, lax }: ScriptProject, script: string): TypeF
     .sort((a, b) => Number(b === entry) - Number(a === entry));
 
   const syntax = files.flatMap((file) => program.getSyntacticDiagnostics(file));
-  if (syntax.length > 0) return syntax.map((diagnostic) => toFault(diagnostic.file, diagnostic));
+  if (syntax.length > 0) return syntax.map((diagnostic) => toProblem(diagnostic.file, diagnostic));
 
   return files.flatMap((file) => {
     const onlyToolCalls = /\.[cm]?jsx?$/.test(file.fileName) || (lax && file !== entry);
@@ -27,7 +27,7 @@ export function faultsIn({ project, lax }: ScriptProject, script: string): TypeF
       .getSemanticDiagnostics(file)
       .filter(({ category, code }) => category === ts.DiagnosticCategory.Error && code !== UNTYPED_PACKAGE)
       .filter(({ start = 0 }) => !onlyToolCalls || isInToolCall(program.getTypeChecker(), file, start))
-      .map((diagnostic) => toFault(file, diagnostic));
+      .map((diagnostic) => toProblem(file, diagnostic));
   });
 }
 
@@ -45,7 +45,7 @@ function isInToolCall(checker: ts.TypeChecker, node: ts.Node, position: number):
   return ts.forEachChild(node, (child) => isInToolCall(checker, child, position)) ?? false;
 }
 
-function toFault(file: ts.SourceFile, { start = 0, code, messageText }: ts.Diagnostic): TypeFault {
+function toProblem(file: ts.SourceFile, { start = 0, code, messageText }: ts.Diagnostic): TypeProblem {
   const { line, character } = file.getLineAndCharacterOfPosition(start);
   const message = ts.flattenDiagnosticMessageText(messageText, "\n");
   return { file: file.fileName, line: line + 1, column: character + 1, code, message };

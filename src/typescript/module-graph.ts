@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
-import { createRequire, isBuiltin } from "node:module";
-import { dirname, extname, isAbsolute, relative, resolve } from "node:path";
+import { dirname, extname, relative } from "node:path";
 import { Project, ts } from "ts-morph";
 import { ProjectError } from "../model/errors.js";
 import { GENERATED_MARK } from "../model/output.js";
 import { aliasesIn, nearestTsconfig } from "./nearest-tsconfig.js";
+import { pathsOf, resolveFile, type Aliases } from "./resolve-import.js";
 
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"];
 const TYPED = {
@@ -16,14 +16,14 @@ const TYPED = {
 const COMPONENT = /\.(vue|svelte)$/i;
 const NOT_CODE = ["**/node_modules", "**/.*/**"];
 
-/** A folder of code, parsed and never run. It follows imports of files, and none of packages. */
+/** Parses a folder of code without running it. Imports of files are followed, and imports of packages are not. */
 export class ModuleGraph {
   /** The folder's own files, sorted. */
   readonly files: ts.SourceFile[];
-  /** Knows which declaration a name means, within one file. */
+  /** Without `withTypes`, this finds the declaration of a name only within one file. */
   readonly checker: ts.TypeChecker;
   readonly #program: ts.Program;
-  readonly #aliases = new Map<string, (specifier: string) => string[]>();
+  readonly #aliases = new Map<string, Aliases>();
 
   /** `withTypes` lets the checker see across files, which takes longer. */
   constructor(folder: string, isSkipped: (path: string) => boolean = () => false, withTypes = false) {
@@ -45,16 +45,9 @@ export class ModuleGraph {
       .filter((path) => (isCode(path) || COMPONENT.test(path)) && !isSkipped(path));
     const paths = new Set(own.sort());
     for (const path of paths) {
-      for (const { fileName } of ts.preProcessFile(
-        project
-          .createSourceFile(path, codeIn(path), {
-            overwrite: true,
-            scriptKind: COMPONENT.test(path) ? ts.ScriptKind.TS : undefined,
-          })
-          .getFullText(),
-        true,
-        true,
-      ).importedFiles) {
+      const scriptKind = COMPONENT.test(path) ? ts.ScriptKind.TS : undefined;
+      const file = project.createSourceFile(path, codeIn(path), { overwrite: true, scriptKind });
+      for (const { fileName } of ts.preProcessFile(file.getFullText(), true, true).importedFiles) {
         const found = this.#fileFor(fileName, path);
         if (found !== undefined && !isSkipped(found)) paths.add(found);
       }
@@ -66,13 +59,8 @@ export class ModuleGraph {
       .filter(({ text }) => !text.startsWith(`// ${GENERATED_MARK}`));
   }
 
-  /** The absolute paths that a specifier may mean, whether or not they exist. */
   pathsOf(specifier: string, importer: string): string[] {
-    const folder = dirname(importer);
-    if (specifier.startsWith(".") || isAbsolute(specifier)) return [resolve(folder, specifier)];
-    const aliases = this.#aliases.get(folder) ?? aliasesIn(nearestTsconfig(importer));
-    this.#aliases.set(folder, aliases);
-    return aliases(specifier);
+    return pathsOf(specifier, importer, this.#aliasesFor(importer));
   }
 
   imported(specifier: string, importer: ts.SourceFile): ts.SourceFile | undefined {
@@ -80,18 +68,19 @@ export class ModuleGraph {
     return path === undefined ? undefined : this.#program.getSourceFile(path);
   }
 
-  syntaxFaults(file: ts.SourceFile): readonly ts.DiagnosticWithLocation[] {
+  syntaxErrors(file: ts.SourceFile): readonly ts.DiagnosticWithLocation[] {
     return this.#program.getSyntacticDiagnostics(file);
   }
 
   #fileFor(specifier: string, importer: string): string | undefined {
-    return this.pathsOf(specifier, importer)
-      .flatMap((path) => {
-        const stems = [withoutExtension(path), resolve(path, "index")];
-        const exact = isCode(path) ? [path] : [];
-        return [...exact, ...stems.flatMap((stem) => EXTENSIONS.map((extension) => stem + extension))];
-      })
-      .find((path) => ts.sys.fileExists(path));
+    const aliases = this.#aliasesFor(importer);
+    return resolveFile(specifier, importer, { extensions: EXTENSIONS, aliases, accepts: isCode, exactFirst: true });
+  }
+
+  #aliasesFor(importer: string): Aliases {
+    const aliases = this.#aliases.get(dirname(importer)) ?? aliasesIn(nearestTsconfig(importer));
+    this.#aliases.set(dirname(importer), aliases);
+    return aliases;
   }
 }
 
@@ -99,23 +88,12 @@ function isCode(path: string): boolean {
   return EXTENSIONS.includes(extname(path).toLowerCase());
 }
 
-/** Of a component only the scripts are kept, each on its own lines. */
+/** Keeps only the scripts of a Vue or Svelte component. The rest is blanked, so that line numbers stay right. */
 function codeIn(path: string): string {
   const text = ts.sys.readFile(path) ?? "";
   if (!COMPONENT.test(path)) return text;
   const pieces = text.split(/(?<=<script\b[^>]*>)([^]*?)(?=<\/script>)/);
   return pieces.map((piece, i) => (i % 2 === 1 ? piece : piece.replace(/[^\n]/g, ""))).join("");
-}
-
-/** Whether a bare specifier is Node's own or an installed package's, and so no alias of the user's. */
-export function isPackage(specifier: string, importer: string): boolean {
-  const name = /^(@[^/]+\/)?[^/]+/.exec(specifier)?.[0] ?? "";
-  const folders = createRequire(importer).resolve.paths(name) ?? [];
-  return isBuiltin(specifier) || folders.some((folder) => ts.sys.directoryExists(resolve(folder, name)));
-}
-
-export function withoutExtension(path: string): string {
-  return path.replace(/\.[cm]?[jt]sx?$/, "");
 }
 
 export function lineOf(node: ts.Node): number {

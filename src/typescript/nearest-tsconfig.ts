@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
 import { createPathsMatcher, getTsconfig, type TsConfigResult } from "get-tsconfig";
+import type { Aliases } from "./resolve-import.js";
 
-/** The tsconfig.json at or above a script, with `extends` applied. The check and the loader must agree on it. */
+/** Finds the tsconfig.json at or above a script and applies `extends`. The type check and the loader both use it. */
 export function nearestTsconfig(script: string): TsConfigResult | undefined {
   try {
     return getTsconfig(dirname(script)) ?? undefined;
@@ -11,8 +12,7 @@ export function nearestTsconfig(script: string): TsConfigResult | undefined {
   }
 }
 
-/** Gives the absolute paths that `paths` and `baseUrl` let a specifier stand for. */
-export function aliasesIn(tsconfig: TsConfigResult | undefined): (specifier: string) => string[] {
+export function aliasesIn(tsconfig: TsConfigResult | undefined): Aliases {
   try {
     return (tsconfig && createPathsMatcher(tsconfig)) ?? (() => []);
   } catch {

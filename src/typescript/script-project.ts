@@ -12,7 +12,7 @@ export interface ScriptProject {
   lax: boolean;
 }
 
-/** Matches the loader: every file is an ES module, compiled alone, and may be imported by any of its usual names. */
+/** These match the loader: every file is an ES module, compiled alone, and may be imported by any of its usual names. */
 const FIXED_OPTIONS: ts.CompilerOptions = {
   strict: true,
   target: ts.ScriptTarget.ESNext,
@@ -29,7 +29,7 @@ const FIXED_OPTIONS: ts.CompilerOptions = {
   noEmit: true,
 };
 
-/** A strict project of one script and all that it imports. Of the user's tsconfig.json it takes only what names mean. */
+/** Opens a script and its imports for a strict check. The user's tsconfig.json gives mainly paths, libs and types. */
 export function openScriptProject(
   script: string,
   lenient = false,
@@ -45,7 +45,7 @@ export function openScriptProject(
       ...FIXED_OPTIONS,
       lib: ["lib.esnext.d.ts", ...libs.filter((name) => name.startsWith("lib.dom"))],
       types: ["node", ...(options.types ?? [])],
-      // With one first root, every `/// <reference types="node" />` means the same copy.
+      // Putting this root first makes every `/// <reference types="node" />` resolve to the same copy.
       typeRoots: [nodeTypesRoot(script), ...(user ? typeRootsOf(user) : [])],
       baseUrl: options.baseUrl,
       paths: { ...user?.paths, ...suppliedPaths() },
@@ -84,7 +84,7 @@ function forceModules(project: Project): void {
 interface UserConfig {
   folder: string;
   options: ts.CompilerOptions;
-  /** With absolute targets, since they may come from an extended file in another folder. */
+  /** The targets are absolute, since they may come from an extended file in another folder. */
   paths: ts.MapLike<string[]>;
   /** The project's own .d.ts files, which declare its globals. */
   declarations: string[];

@@ -1,7 +1,10 @@
 import { relative, sep } from "node:path";
 import { ts } from "ts-morph";
 import { isInside } from "../model/paths.js";
-import { isPackage, withoutExtension, type ModuleGraph } from "./module-graph.js";
+import type { ModuleGraph } from "./module-graph.js";
+import { isPackage, withoutExtension } from "./resolve-import.js";
+
+type IsKnown = (server: string, name: string) => boolean;
 
 /** What an expression of the user's code stands for. */
 export type Meaning =
@@ -10,13 +13,13 @@ export type Meaning =
   | { kind: "server"; server: string }
   | { kind: "tool-file"; server: string; name: string }
   | { kind: "type-file"; server: string }
-  /** An alias that only the user's bundler knows. What it gives is told by name. */
+  /** An alias that only the user's bundler can resolve. Its exports are matched to tools by name. */
   | { kind: "alias" }
-  /** The global of a script for the sandbox. */
+  /** The `servers` global that a script has in the sandbox. */
   | { kind: "servers" }
   | { kind: "client" }
   | { kind: "call" }
-  /** One of the user's own, which may pass on any of these. */
+  /** A module of the user's own, which may re-export any of these. */
   | { kind: "module"; file: ts.SourceFile };
 
 /** Follows names through imports, re-exports and constants to the tree, which need not exist. */
@@ -24,16 +27,11 @@ export class TreeReferences {
   readonly #graph: ModuleGraph;
   readonly #treeDir: string;
   readonly #servers: string[];
-  readonly #isKnown: (server: string, name: string) => boolean;
-  /** What is being followed, since imports may form a circle. */
+  readonly #isKnown: IsKnown;
+  /** The nodes being followed are remembered, because imports may form a cycle. */
   readonly #open = new Set<ts.Node>();
 
-  constructor(
-    graph: ModuleGraph,
-    treeDir: string,
-    servers: string[],
-    isKnown: (server: string, name: string) => boolean,
-  ) {
+  constructor(graph: ModuleGraph, treeDir: string, servers: string[], isKnown: IsKnown) {
     this.#graph = graph;
     this.#treeDir = treeDir;
     this.#servers = servers;
@@ -48,7 +46,7 @@ export class TreeReferences {
     return meaning;
   }
 
-  /** The servers that can be reached through a value. `undefined` among them is every server. */
+  /** Lists the servers that can be reached through a value. An `undefined` in the list stands for every server. */
   serversBehind(meaning: Meaning | undefined, seen = new Set<ts.SourceFile>()): (string | undefined)[] {
     if (meaning?.kind === "server") return [meaning.server];
     if (meaning?.kind === "client" || meaning?.kind === "call") return [undefined];
@@ -173,7 +171,7 @@ export function isImportCall({ expression }: ts.CallExpression): boolean {
   );
 }
 
-/** Gives the value that it is given. */
+/** Says whether an expression only wraps another and has the same value, as `(x)` and `x as T` do. */
 export function isTransparent(node: ts.Node): node is ts.Node & { expression: ts.Expression } {
   return [
     ts.isParenthesizedExpression,

@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import { ProjectError } from "../model/errors.js";
 import { counted } from "../model/text.js";
 
-export interface TypeFault {
+export interface TypeProblem {
   file: string;
   line: number;
   column: number;
@@ -11,26 +11,26 @@ export interface TypeFault {
   message: string;
 }
 
-const FAULTS_SHOWN = 10;
+const PROBLEMS_SHOWN = 10;
 const MESSAGE_CHARACTERS = 600;
 
-export function typeCheckError(faults: TypeFault[]): ProjectError {
-  const shown = faults.slice(0, FAULTS_SHOWN);
+export function typeCheckError(problems: TypeProblem[]): ProjectError {
+  const shown = problems.slice(0, PROBLEMS_SHOWN);
   const reason = [
-    `The script has ${counted(faults.length, "type error")}, so nothing was run.`,
-    ...shown.map(formatFault),
-    ...(faults.length > shown.length ? [`… and ${faults.length - shown.length} more.`] : []),
+    `The script has ${counted(problems.length, "type error")}, so nothing was run.`,
+    ...shown.map(formatProblem),
+    ...(problems.length > shown.length ? [`… and ${problems.length - shown.length} more.`] : []),
   ];
-  const mend = ["Mend the script, or skip the check with --no-check."];
+  const fixes = ["Fix the script, or skip the check with --no-check."];
   if (shown.some(({ message }) => /type 'unknown'/i.test(message))) {
-    mend.unshift(
+    fixes.unshift(
       "A tool that declares no output returns unknown. Run once with --learn, or name its type: await tool<{ id: string }>(input).",
     );
   }
-  return new ProjectError("type-check", reason.join("\n"), mend.join("\n"));
+  return new ProjectError("type-check", reason.join("\n"), fixes.join("\n"));
 }
 
-export function formatFault({ file, line, column, code, message }: TypeFault): string {
+export function formatProblem({ file, line, column, code, message }: TypeProblem): string {
   const text = message.length > MESSAGE_CHARACTERS ? `${message.slice(0, MESSAGE_CHARACTERS)}…` : message;
   return `${relative(".", file)}:${line}:${column} - TS${code}: ${text}`;
 }

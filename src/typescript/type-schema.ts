@@ -6,8 +6,8 @@ const MOST_PARTS = 5_000;
 const NUMERIC_TAGS = /^(minimum|maximum|minLength|maxLength|minItems|maxItems)$/;
 
 /**
- * A type as the JSON Schema of its values once they are JSON. Where it repeats itself or is unknown, anything fits.
- * `onChanged` is told of each type that does not come back from JSON as it was.
+ * Gives the JSON Schema of a type's values once they are serialised. A recursive or unknown part accepts anything.
+ * `onChanged` is called for each type that does not survive a round trip through JSON, such as Map.
  */
 export function schemaOfType(
   root: ts.Type,
@@ -27,12 +27,9 @@ export function schemaOfType(
     if (is(ts.TypeFlags.NumberLike)) return { type: "number" };
     if (is(ts.TypeFlags.Null)) return { type: "null" };
     if (is(ts.TypeFlags.BigIntLike)) onChanged?.("bigint");
-    if (
-      /^(Date|(Readonly)?(Map|Set))$/.test(type.symbol?.name ?? "") &&
-      type.symbol.declarations?.[0]?.getSourceFile().isDeclarationFile
-    )
-      onChanged?.(type.symbol.name);
-    // A branded primitive.
+    const isBuiltIn = type.symbol?.declarations?.[0]?.getSourceFile().isDeclarationFile;
+    if (isBuiltIn && /^(Date|(Readonly)?(Map|Set))$/.test(type.symbol.name)) onChanged?.(type.symbol.name);
+    // A branded primitive, such as `string & { brand: "id" }`, is serialised as the primitive.
     const primitive = type.isIntersection() && type.types.find((member) => !(member.flags & ts.TypeFlags.Object));
     if (primitive) return inner(primitive);
     if (!is(ts.TypeFlags.Object | ts.TypeFlags.Intersection | ts.TypeFlags.NonPrimitive)) return {};
@@ -67,7 +64,7 @@ export function isAbsent({ flags }: ts.Type): boolean {
 function unionOf(members: JsonObject[]): JsonObject {
   const values = members.flatMap((member) => member.enum ?? []);
   const isBoolean = values.includes(true) && values.includes(false);
-  // Sorted, since the compiler's order depends on what else it has read.
+  // The values are sorted, since the compiler's order depends on what else it has read.
   const listed = values.filter((value) => !isBoolean || typeof value !== "boolean").sort();
   const all = [
     ...(listed.length > 0 ? [{ enum: listed }] : []),

@@ -8,28 +8,25 @@ import { everyTool } from "../../model/server.js";
 import { summaryOf } from "../../model/tool-entry.js";
 import { servedTools } from "../../serve/tools/served-tools.js";
 import { digest } from "../../platform/user-cache.js";
-import { libraryFiles, packagesIn } from "./library-files.js";
-import { MANIFEST_VERSION, type ExportPlan, type Manifest } from "../manifest.js";
-import { projectFiles } from "./package-files.js";
+import { Library, libraryPath } from "./library.js";
+import { MANIFEST_VERSION, type ExportContents, type Manifest } from "../manifest.js";
+import { packageFiles } from "./package-files.js";
 import { smokeCase, smokeSetting } from "./smoke-cases.js";
 import { definitionPath, sourceFiles, testFiles } from "./source-files.js";
 import { workflowFiles, workflowPath, type Origin } from "./workflow-files.js";
 
-interface PackageFile {
-  dependencies?: Record<string, string>;
-  devDependencies?: Record<string, string>;
-}
+type PackageFile = Partial<Record<"dependencies" | "devDependencies", Record<string, string>>>;
 
-export interface BuiltProject {
+export interface BuiltExport {
   files: Files;
   manifest: Manifest;
-  /** As `tools/list` will give them. */
+  /** The tool definitions that `tools/list` will give. */
   definitions: JsonObject[];
 }
 
-/** Every file of the project. The same plan gives the same bytes. */
-export async function buildProject(plan: ExportPlan, origin: Origin): Promise<BuiltProject> {
-  const { name, servers, hidden, compact } = plan;
+/** Builds every file of an export in memory. The same input gives the same bytes. */
+export async function buildExport(contents: ExportContents, origin: Origin): Promise<BuiltExport> {
+  const { name, servers, hidden, compact } = contents;
   const shown = servers.map((server) => ({
     ...server,
     tools: server.tools.filter((tool) => !hidden.includes(`${server.name}/${tool.name}`)),
@@ -39,24 +36,25 @@ export async function buildProject(plan: ExportPlan, origin: Origin): Promise<Bu
   const cases = tools.map((one) => smokeCase(one.name, one.server, one.tool, servers));
   const setting = smokeSetting(servers.filter(({ connection }) => connection.kind !== "workflow"));
 
-  const program: Files = new Map([...(await sourceFiles(plan)), ...(await workflowFiles(servers, origin))]);
-  const code: Files = new Map([...program, ...(await testFiles(cases, setting))]);
-  const library = libraryFiles(code);
-  const needed = packagesIn(new Map([...program, ...libraryFiles(program)]));
-  const forTests = [
-    ...packagesIn(library),
-    "@types/node",
-    "typescript",
-    ...(needed.includes("cross-spawn") ? ["@types/cross-spawn"] : []),
+  const [forServer, forTests] = [new Library(), new Library()];
+  const code = [
+    ...(await sourceFiles(contents, forServer)),
+    ...(await workflowFiles(servers, origin, forServer)),
+    ...(await testFiles(cases, setting, forTests)),
+    ...forServer.files,
+    ...forTests.files,
   ];
-  const rest = projectFiles({
+  const needed = [...forServer.packages].sort();
+  const types = ["@types/node", ...(needed.includes("cross-spawn") ? ["@types/cross-spawn"] : [])];
+  const forDevelopment = [...forTests.packages, ...types, "typescript"].filter((one) => !needed.includes(one));
+  const rest = packageFiles({
     name,
     tools: tools.map((one) => ({ name: one.name, summary: summaryOf(one.tool) })),
     variables: servers.flatMap((server) => server.variables ?? []),
     dependencies: versionsOf(needed, origin),
-    devDependencies: versionsOf(forTests.filter((one) => !needed.includes(one)).sort(), origin),
+    devDependencies: versionsOf(forDevelopment.sort(), origin),
   });
-  const files: Files = new Map([...code, ...library, ...rest].sort(([a], [b]) => compareText(a, b)));
+  const files: Files = new Map([...code, ...rest].sort(([a], [b]) => compareText(a, b)));
   const manifest: Manifest = {
     exportVersion: MANIFEST_VERSION,
     tools: tools.map(({ name: served, server, tool }, i) => ({
@@ -67,6 +65,7 @@ export async function buildProject(plan: ExportPlan, origin: Origin): Promise<Bu
           : definitionPath(server.name, tool),
       input: schemaDigest(definitions[i]?.inputSchema),
     })),
+    validator: libraryPath("validate"),
     setting,
     cases,
     files: Object.fromEntries([...files].map(([path, text]) => [path, fileDigest(text)])),
@@ -74,7 +73,7 @@ export async function buildProject(plan: ExportPlan, origin: Origin): Promise<Bu
   return { files, manifest, definitions };
 }
 
-/** Ours, and else those of the project that the workflows come from. */
+/** A package gets the version that we use ourselves, or else the one in the user's package.json. */
 function versionsOf(packages: readonly string[], { treeDir }: Origin): Record<string, string> {
   const listed = (file: PackageFile): Record<string, string> => ({ ...file.devDependencies, ...file.dependencies });
   let folder = resolve(treeDir);

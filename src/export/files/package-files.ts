@@ -4,7 +4,7 @@ import type { Variable } from "../../model/server.js";
 import { oneLine } from "../../model/text.js";
 import { MAIN_SCRIPT, MANIFEST_FILE } from "../manifest.js";
 
-export interface ProjectFacts {
+export interface PackageFacts {
   name: string;
   tools: { name: string; summary: string }[];
   variables: Variable[];
@@ -14,8 +14,8 @@ export interface ProjectFacts {
 
 const json = (value: object): string => `${JSON.stringify(value, undefined, 2)}\n`;
 
-/** All of a project that is not code. */
-export function projectFiles({ name, tools, variables, dependencies, devDependencies }: ProjectFacts): Files {
+/** Gives the files of an export that are not code. */
+export function packageFiles({ name, tools, variables, dependencies, devDependencies }: PackageFacts): Files {
   const toolList = tools.map((tool) => `- ${inlineCode(tool.name)} ${inlineText(tool.summary)}`.trimEnd()).join("\n");
   const variableList = variables.map((one) => `- ${inlineCode(one.name)}: ${inlineText(one.purpose)}`).join("\n");
   const scripts = { build: "tsc", start: `node ${MAIN_SCRIPT}`, pretest: "tsc", test: "cd dist/test && node --test" };
@@ -41,29 +41,14 @@ export function projectFiles({ name, tools, variables, dependencies, devDependen
       sensitive: !one.name.endsWith("_BASE_URL"),
     })),
   };
+  const head = { name: extension.name, version: "1.0.0", private: true, type: "module", engines: { node: ">=20.19" } };
+  const settable = [...variables, { name: "MCP_BEARER_TOKEN", purpose: "optional, what clients must send over HTTP" }];
   return new Map([
-    [
-      "package.json",
-      json({
-        name: extension.name,
-        version: "1.0.0",
-        private: true,
-        type: "module",
-        engines: { node: ">=20.19" },
-        scripts,
-        dependencies,
-        devDependencies,
-      }),
-    ],
+    ["package.json", json({ ...head, scripts, dependencies, devDependencies })],
     ["tsconfig.json", json({ compilerOptions, include: ["src", "test"] })],
     ["gemini-extension.json", json(extension)],
     [".gitignore", "node_modules/\ndist/\n.env\nVERIFICATION_REPORT.md\n"],
-    [
-      ".env.example",
-      [...variables, { name: "MCP_BEARER_TOKEN", purpose: "optional, what clients must send over HTTP" }]
-        .map((one) => `# ${oneLine(one.purpose)}\n${one.name}=\n`)
-        .join("\n"),
-    ],
+    [".env.example", settable.map((one) => `# ${oneLine(one.purpose)}\n${one.name}=\n`).join("\n")],
     ["README.md", readme(name, toolList, variableList)],
     [
       "AGENTS.md",

@@ -1,14 +1,19 @@
+import { generateSync, type JsonSchema as FakerSchema } from "json-schema-faker";
 import { bodyKind, type HttpBinding } from "../../model/http.js";
-import { isJsonObject, type Json, type JsonObject } from "../../model/json.js";
+import { isJsonObject, type Json, type JsonObject, type JsonSchema } from "../../model/json.js";
 import { variableName } from "../../model/names.js";
 import { routeOf, type Server, type Tool } from "../../model/server.js";
-import { argumentCheck } from "../../schema/validate/argument-check.js";
+import { mapSchemas } from "../../schema/map-schemas.js";
+import { markOf } from "../../schema/marks.js";
 import { selfContained } from "../../schema/prune.js";
+import { argumentCheck } from "../../schema/validate/argument-check.js";
 import { hostKeys } from "../../serve/tools/served-tools.js";
-import { sample } from "./sample.js";
 import type { Exchange } from "../shipped/mock-upstream.js";
 import type { SmokeCase, SmokeSetting } from "../shipped/smoke.js";
 
+const ATTEMPTS = 12;
+const SAMPLING = { maxDepth: 6, refDepthMax: 2, maxDefaultItems: 1, fillProperties: false };
+const FILE: JsonObject = { const: { base64: "c2FtcGxl", name: "sample.txt" } };
 const MARK = "from-the-mock";
 
 export function smokeSetting(servers: readonly Server[]): SmokeSetting {
@@ -23,14 +28,14 @@ function madeUp(variable: string): string {
   return `made-up-${variable.toLowerCase()}`;
 }
 
-/** What is expected is worked out from the model alone, and not by the code that makes the request. */
+/** The expected request is worked out here, apart from the code that sends it, so that the test can catch its errors. */
 export function smokeCase(name: string, server: Server, tool: Tool, all: readonly Server[]): SmokeCase {
   const schema = selfContained(tool.input, server.definitions);
   const check = argumentCheck(schema);
   const isValid = (value: Json): boolean => isJsonObject(value) && "input" in check(value);
   const input = sample(schema, (value) => isValid(value) && fillsPath(tool, value as JsonObject)) as
     JsonObject | undefined;
-  // A made-up selection would be no GraphQL.
+  // A random string is not a valid GraphQL selection, so the default selection is used.
   if (input && tool.binding.kind === "graphql") delete input[tool.binding.selection?.key ?? ""];
   const spoiled = Object.keys(input ?? {}).flatMap((key) =>
     [[[]], 0.5, "?"].map((value) => ({ ...input, [key]: value })),
@@ -44,33 +49,23 @@ export function smokeCase(name: string, server: Server, tool: Tool, all: readonl
     const used = all.flatMap((owner) =>
       owner.tools.flatMap((one) => (tool.uses?.includes(`${owner.name}/${one.name}`) ? { owner, one } : [])),
     );
-    return {
-      ...common,
-      upstream: used.map(({ owner, one }) =>
-        exchangeOf(owner, one, sample(selfContained(one.output ?? { const: {} }, owner.definitions)) ?? {}),
-      ),
-    };
+    const upstream = used.map(({ owner, one }) =>
+      exchangeOf(owner, one, sample(selfContained(one.output ?? { const: {} }, owner.definitions)) ?? {}),
+    );
+    return { ...common, upstream };
   }
   const { binding } = tool;
   const request =
     binding.kind === "http" ? httpRequest(binding, server, input ?? {}) : { line: tool.name, holds: [], body: input };
-  return {
-    ...common,
-    upstream: [exchangeOf(server, tool, { mark: MARK })],
-    request,
-    ...(routeOf(tool)?.method !== "HEAD" && { result: MARK }),
-  };
+  const upstream = [exchangeOf(server, tool, { mark: MARK })];
+  return { ...common, upstream, request, ...(routeOf(tool)?.method !== "HEAD" && { result: MARK }) };
 }
 
 function exchangeOf(server: Server, tool: Tool, reply: Json): Exchange {
   const route = routeOf(tool);
   const isStructured = tool.binding.kind === "mcp" && tool.output !== undefined && !tool.outputFrom;
-  return {
-    server: server.name,
-    operation: route ? `${route.method} ${barePath(route.path)}` : tool.name,
-    reply,
-    ...(isStructured && { isStructured }),
-  };
+  const operation = route ? `${route.method} ${barePath(route.path)}` : tool.name;
+  return { server: server.name, operation, reply, ...(isStructured && { isStructured }) };
 }
 
 function barePath(path: string): string {
@@ -88,9 +83,9 @@ function fillsPath({ binding }: Tool, input: JsonObject): boolean {
 
 function httpRequest(binding: HttpBinding, { connection }: Server, input: JsonObject): SmokeCase["request"] {
   const { method, path, parameters = [], body, security = [], credentials = {} } = binding;
-  const fill = (_: string, wire: string): string => {
-    const { key = wire, style } = parameters.find((one) => one.in === "path" && one.name === wire) ?? {};
-    return (style === "label" ? "." : style === "matrix" ? `;${wire}=` : "") + String(input[key]);
+  const fill = (_: string, wireName: string): string => {
+    const { key = wireName, style } = parameters.find((one) => one.in === "path" && one.name === wireName) ?? {};
+    return (style === "label" ? "." : style === "matrix" ? `;${wireName}=` : "") + String(input[key]);
   };
   const scalars = parameters.flatMap(({ in: place, name, key = name, mediaType }) => {
     const value = input[key];
@@ -104,9 +99,33 @@ function httpRequest(binding: HttpBinding, { connection }: Server, input: JsonOb
   ].flatMap((one) => auth[one] ?? []);
   const secrets = schemes.flatMap(({ type, variable }) => (type === "basic" ? [] : madeUp(variable)));
   const sent = body && bodyKind(body.mediaType) === "json" ? input[body.key ?? "body"] : undefined;
-  return {
-    line: `${method} ${barePath(path).replace(/\{([^}]*)\}/g, fill)}`,
-    holds: [...scalars, ...secrets],
-    body: sent,
-  };
+  const line = `${method} ${barePath(path).replace(/\{([^}]*)\}/g, fill)}`;
+  return { line, holds: [...scalars, ...secrets], body: sent };
+}
+
+/** Builds the same sample for a schema every time, filling in optional fields unless `accepts` rejects the result. */
+function sample(schema: JsonSchema, accepts: (value: Json) => boolean = () => true): Json | undefined {
+  const plain = mapSchemas(schema, (part) => {
+    if (markOf(part)) return markOf(part) === "blob" ? FILE : { type: "null" };
+    // Plain letters need no escaping in a request, and a fixed date keeps the sample the same from day to day.
+    const isFree =
+      part.type === "string" &&
+      !["pattern", "enum", "const", "minLength", "maxLength"].some((keyword) => keyword in part);
+    if (isFree && /^date(-time)?$/.test(String(part.format)))
+      return { const: "2030-01-02T03:04:05Z".slice(0, part.format === "date" ? 10 : 20) };
+    if (isFree && !part.format) return { type: "string", pattern: "^[a-z]{7}$" };
+    const isBounded = Object.keys(part).some((keyword) => /imum$|^(enum|const|multipleOf)$/.test(keyword));
+    if (/^(integer|number)$/.test(String(part.type)) && !isBounded) return { type: "integer", minimum: 2, maximum: 90 };
+    return part.type === "array" ? { minItems: Math.min(1, Number(part.maxItems ?? 1)), ...part } : part;
+  });
+  for (let seed = 1; seed <= ATTEMPTS; seed++) {
+    try {
+      const options = { ...SAMPLING, seed, optionalsProbability: seed <= ATTEMPTS / 3 ? 1 : 0 };
+      const value = JSON.parse(JSON.stringify(generateSync(plain as FakerSchema, options))) as Json;
+      if (accepts(value)) return value;
+    } catch {
+      // With the next seed, the generator may choose a branch of the schema that it can satisfy.
+    }
+  }
+  return undefined;
 }

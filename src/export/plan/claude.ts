@@ -14,16 +14,16 @@ const MOST_TOKENS = 16_000;
 export interface Request<Reply> {
   system: string;
   prompt: string;
-  /** Of the reply. */
+  /** The JSON Schema that the reply must fit. */
   schema: JsonObject;
   /** Says what else is wrong with a reply that fits the schema. */
-  faultOf?(reply: Reply): Promise<string | undefined> | string | undefined;
-  /** Values to take out, beside the environment's. */
+  problemOf?(reply: Reply): Promise<string | undefined> | string | undefined;
+  /** These values are redacted from the prompt, as are the environment's secrets. */
   secrets: readonly string[];
 }
 
-/** A validated reply, after one correction at most. Throws why there is none. */
-export async function askClaude<Reply>({ system, prompt, schema, faultOf, secrets }: Request<Reply>): Promise<Reply> {
+/** Gives a validated reply, asking for one correction at most. The error that it throws says why there is no reply. */
+export async function askClaude<Reply>({ system, prompt, schema, problemOf, secrets }: Request<Reply>): Promise<Reply> {
   const { ANTHROPIC_API_KEY: key, ANTHROPIC_MODEL: model = DEFAULT_MODEL } = process.env;
   if (!key) throw new Error("ANTHROPIC_API_KEY is not set");
   const hide = (text: string): string =>
@@ -31,7 +31,7 @@ export async function askClaude<Reply>({ system, prompt, schema, faultOf, secret
   const check = argumentCheck(schema);
   const judge = async (reply: unknown): Promise<string | undefined> => {
     const checked = isJsonObject(reply) ? check(reply) : { faults: "It is not a JSON object." };
-    return "faults" in checked ? checked.faults : faultOf?.(Object.assign(reply as object, checked.input) as Reply);
+    return "faults" in checked ? checked.faults : problemOf?.(Object.assign(reply as object, checked.input) as Reply);
   };
   const cacheKey = digest(["claude", model, system, hide(prompt), JSON.stringify(schema)]);
   const cached = readCached(cacheKey);
@@ -48,15 +48,15 @@ export async function askClaude<Reply>({ system, prompt, schema, faultOf, secret
       });
     const text = content.map((block) => (block.type === "text" ? block.text : "")).join("");
     const reply = objectIn(text);
-    const fault = await judge(reply);
-    if (fault === undefined) {
+    const problem = await judge(reply);
+    if (problem === undefined) {
       writeCached(cacheKey, reply);
       return reply as Reply;
     }
-    if (isRetry) throw new Error(`Claude's reply was not usable: ${hide(fault)}`);
+    if (isRetry) throw new Error(`Claude's reply was not usable: ${hide(problem)}`);
     messages.push(
       { role: "assistant", content: text || "(nothing)" },
-      { role: "user", content: hide(`That cannot be used: ${fault}\nAnswer again, in full.`) },
+      { role: "user", content: hide(`That cannot be used: ${problem}\nAnswer again, in full.`) },
     );
   }
 }
@@ -69,13 +69,13 @@ function objectIn(text: string): unknown {
   }
 }
 
-/** It is an optional peer, and under npx it is the user's project that has it. */
+/** The SDK is an optional peer dependency. Under npx it is installed in the user's project, and not beside us. */
 async function loadSdk(): Promise<typeof Anthropic> {
   for (const from of [import.meta.url, join(process.cwd(), "index.js")]) {
     try {
       return (createRequire(from)("@anthropic-ai/sdk") as { default: typeof Anthropic }).default;
     } catch {
-      // The next place may have it.
+      // It may be installed in the next place.
     }
   }
   throw new Error("@anthropic-ai/sdk is not installed");

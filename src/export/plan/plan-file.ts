@@ -1,7 +1,6 @@
 import { dirname, join, resolve } from "node:path";
 import { parseJsonc } from "../../platform/config-text.js";
 import { readText } from "../../platform/disk.js";
-import { mapImports } from "../files/library-files.js";
 import { ProjectError } from "../../model/errors.js";
 import { isJsonObject, type JsonObject } from "../../model/json.js";
 import { nameTools } from "../../model/names.js";
@@ -16,7 +15,7 @@ import { emitOthers } from "../../project/load/other-servers.js";
 export const PLAN_VERSION = 1;
 const PLANNED = "planned";
 
-/** A proposal for an export, which the user reviews. */
+/** The contents of a plan file: a proposal for an export, which the user reviews. */
 export interface Proposal {
   tools: { tool: string; description?: string }[];
   /** Each one's code is a list of lines, so that it can be read in the file. */
@@ -51,12 +50,12 @@ export function readPlanFile(path: string): Proposal {
     throw new ProjectError(
       "bad-input",
       `${path} is not a plan: ${checked.faults}.`,
-      "Mend it, or run `mcp-project plan` again.",
+      "Fix it, or run `mcp-project plan` again.",
     );
   return checked.input as unknown as Proposal;
 }
 
-/** The tools that a proposal names, with its descriptions, and its workflows once they have passed the type check. */
+/** Gives the tools that a proposal names, with its descriptions, and its workflows, which must pass the type check. */
 export async function followProposal(
   { tools, workflows }: Proposal,
   all: readonly Server[],
@@ -74,28 +73,27 @@ export async function followProposal(
       description: described.get(`${server.name}/${tool.name}`) ?? tool.description,
     })),
   }));
+  const unsaved = new Map<string, string>();
+  if (workflows.length === 0) return { servers, unsaved };
   const folder = join(dirname(context.treeDir), `${PLANNED}-workflows`);
-  const toTree = `${portablePath(folder, context.treeDir)}/`;
-  const unsaved = new Map(
-    workflows.map(({ name, code }) => [
-      join(folder, `${name}.ts`),
-      mapImports(`${code.join("\n")}\n`, (specifier) => specifier.replace(/^\.\.\/servers\//, () => toTree)),
-    ]),
-  );
-  if (unsaved.size === 0) return { servers, unsaved };
+  const toTree = (specifier: string): string =>
+    specifier.replace(/^\.\.\/servers\//, () => `${portablePath(folder, context.treeDir)}/`);
+  const { rewriteImports } = await import("../../typescript/link-modules.js");
+  for (const { name, code } of workflows) {
+    const [path, source] = [join(folder, `${name}.ts`), `${code.join("\n")}\n`];
+    try {
+      unsaved.set(path, rewriteImports(source, toTree));
+    } catch {
+      // The type check below reports the syntax error, with its line.
+      unsaved.set(path, source);
+    }
+  }
   const { loadServer } = await import("../../sources/workflows/load-server.js");
   const refuse = (message: string): never => {
     throw new ProjectError("bad-input", message);
   };
-  const { server } = await loadServer(
-    { kind: "workflows", folder: PLANNED, location: portablePath(context.treeDir, folder) },
-    "the plan",
-    {
-      ...context,
-      unsaved,
-      warn: refuse,
-      others: () => emitOthers(all),
-    },
-  );
+  const source = { kind: "workflows", folder: PLANNED, location: portablePath(context.treeDir, folder) } as const;
+  const others = (): ReturnType<typeof emitOthers> => emitOthers(all);
+  const { server } = await loadServer(source, "the plan", { ...context, unsaved, warn: refuse, others });
   return { servers: [...servers, { ...server, tools: nameTools(server.tools) }], unsaved };
 }

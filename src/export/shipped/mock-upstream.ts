@@ -8,16 +8,16 @@ import { isJsonObject, objectOr, type Json, type JsonObject } from "../../model/
 /** A request that the mock knows, and its answer. */
 export interface Exchange {
   server: string;
-  /** `GET /pets/{id}` for an API, and else the name of the tool or field. */
+  /** For an HTTP API this is as in `GET /pets/{id}`. Otherwise it is the MCP tool's or GraphQL field's name. */
   operation: string;
   reply: Json;
-  /** For MCP: the reply is also the structured content. */
+  /** An MCP result then carries the reply as `structuredContent` too. */
   isStructured?: boolean;
 }
 
 export interface Received {
   exchange: Exchange | undefined;
-  /** The method and the decoded path, or the name. */
+  /** The method and the decoded path, or the MCP tool's or GraphQL field's name. */
   line: string;
   /** The whole request, decoded. */
   everything: string;
@@ -32,7 +32,7 @@ export interface MockUpstream {
   close(): void;
 }
 
-/** Stands in for every upstream, on loopback. The first step of a path is the server's name. */
+/** Stands in for every upstream, on loopback. The first segment of a path is the server's name. */
 export async function startMockUpstream(): Promise<MockUpstream> {
   const exchanges: Exchange[] = [];
   const received: Received[] = [];
@@ -47,13 +47,10 @@ export async function startMockUpstream(): Promise<MockUpstream> {
     const rpc = (outcome: JsonObject): void => answer({ jsonrpc: "2.0", id: message.id ?? null, ...outcome });
 
     if (path === "" && request.method !== "POST") return answer({}, 405);
+    const serverInfo = { name: "mock", version: "1" };
     if (message.method === "initialize")
       return rpc({
-        result: {
-          protocolVersion: params.protocolVersion ?? "",
-          capabilities: { tools: {} },
-          serverInfo: { name: "mock", version: "1" },
-        },
+        result: { protocolVersion: params.protocolVersion ?? "", capabilities: { tools: {} }, serverInfo },
       });
     if (message.jsonrpc && message.method !== "tools/call")
       return message.id === undefined
@@ -67,21 +64,12 @@ export async function startMockUpstream(): Promise<MockUpstream> {
     const everything = [request.url ?? "", ...request.rawHeaders, raw]
       .flatMap((part) => [part, unescape(part.replaceAll("+", " "))])
       .join("\n");
-    received.push({
-      exchange,
-      line: unescape(line),
-      everything,
-      body: params.arguments ?? (message.operationName ? message.variables : body),
-    });
+    const sent = params.arguments ?? (message.operationName ? message.variables : body);
+    received.push({ exchange, line: unescape(line), everything, body: sent });
     if (!exchange) return answer({ error: `The mock does not know ${line}.` }, 404);
     const { reply, isStructured } = exchange;
-    if (message.jsonrpc)
-      return rpc({
-        result: {
-          content: [{ type: "text", text: JSON.stringify(reply) }],
-          ...(isStructured && { structuredContent: reply }),
-        },
-      });
+    const content = [{ type: "text", text: JSON.stringify(reply) }];
+    if (message.jsonrpc) return rpc({ result: { content, ...(isStructured && { structuredContent: reply }) } });
     return answer(message.operationName ? { data: { [line]: reply } } : reply);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -5,7 +5,7 @@ import { runWorkflow } from "../../runtime/transports/workflow/run-workflow.js";
 
 const running = new AsyncLocalStorage<CallTool>();
 
-/** What the typed functions call. It belongs to the workflow that is running. */
+/** The typed functions call this, and it passes each call to the client of the workflow that is running. */
 export async function call<T = unknown>(
   server: string,
   tool: string,
@@ -17,18 +17,15 @@ export async function call<T = unknown>(
   return (await own(server, tool, input, options)) as T;
 }
 
-/** A transport to workflows that are compiled in, by `server/name`. */
+/** Makes a transport for the workflows that are compiled into the export. `functions` is keyed by `server/name`. */
 export function workflowTransport(
   functions: Record<string, (input: never) => unknown>,
 ): (connection: unknown, context: TransportContext) => Transport {
   return (_, context) => ({
-    call: ({ tool, input, options }) =>
-      runWorkflow(
-        tool,
-        (own) => running.run(own, () => functions[`${context.server}/${tool}`]?.(input as never)),
-        context,
-        options,
-      ),
+    call({ tool, input, options }) {
+      const main = functions[`${context.server}/${tool}`];
+      return runWorkflow(tool, (own) => running.run(own, () => main?.(input as never)), context, options);
+    },
     close: async () => {},
   });
 }

@@ -5,21 +5,21 @@ import { messageOf } from "../../model/errors.js";
 import type { Json, JsonObject } from "../../model/json.js";
 import { startMockUpstream, type Exchange } from "./mock-upstream.js";
 
-/** One sampled call of a served tool, and what must come of it. */
+/** One sampled call of a served tool, and what is expected of it. */
 export interface SmokeCase {
   tool: string;
-  /** Absent where no valid input could be sampled. */
+  /** This is absent if no valid input could be sampled. */
   input?: JsonObject;
-  /** One that must be refused before any request. */
+  /** The server must refuse this input without sending a request. */
   badInput?: JsonObject;
   upstream: Exchange[];
-  /** Absent for a workflow, which may make any of the requests of `upstream`. */
+  /** This is absent for a workflow, which may make any of the requests of `upstream`. */
   request?: { line: string; holds: string[]; body?: Json };
-  /** A text that the result must hold. */
+  /** The result must contain this text. */
   result?: string;
 }
 
-/** The variables to run with: each server's address by its variable, and a made-up value for every other. */
+/** `addresses` maps each base URL variable to its server's name. `variables` gives the others a made-up value. */
 export interface SmokeSetting {
   addresses: Record<string, string>;
   variables: Record<string, string>;
@@ -27,7 +27,7 @@ export interface SmokeSetting {
 
 export interface ServerUnderTest {
   listTools(): Promise<{ name: string; inputSchema: unknown }[]>;
-  /** Throws what is wrong. */
+  /** Throws an error that describes the first failed expectation. */
   check(smokeCase: SmokeCase): Promise<void>;
   close(): Promise<void>;
 }
@@ -42,17 +42,17 @@ export async function startServer(main: string, { addresses, variables }: SmokeS
     ...Object.fromEntries(Object.entries(addresses).map(([variable, server]) => [variable, mock.urlOf(server)])),
   };
   const transport = new StdioClientTransport({ command: process.execPath, args: [main], env, stderr: "pipe" });
-  let said = "";
-  transport.stderr?.on("data", (chunk) => (said = (said + String(chunk)).slice(-3_000)));
+  let stderr = "";
+  transport.stderr?.on("data", (chunk) => (stderr = (stderr + String(chunk)).slice(-3_000)));
   const client = new Client({ name: "smoke", version: "1" });
   const close = (): Promise<void> => client.close().finally(() => mock.close());
   await client.connect(transport, { timeout: TIMEOUT_MS }).catch(async (error: unknown) => {
     await close();
-    throw new Error(`The server did not start: ${messageOf(error)}\n${said}`);
+    throw new Error(`The server did not start: ${messageOf(error)}\n${stderr}`);
   });
   const call = async (name: string, input: JsonObject): Promise<{ text: string; isError?: boolean }> => {
     mock.received.length = 0;
-    // With no output schema given, the client judges no sampled result.
+    // A definition with no output schema stops the client from validating the mock's made-up result.
     const toolDefinition = { name, inputSchema: { type: "object" as const } };
     const { content, isError } = await client.callTool(
       { name, arguments: input },
@@ -62,36 +62,26 @@ export async function startServer(main: string, { addresses, variables }: SmokeS
   };
 
   const check = async ({ tool, input, badInput, upstream, request, result }: SmokeCase): Promise<void> => {
-    const must = (isSo: unknown, fault: string): void => {
-      if (!isSo) throw new Error(`${tool}: ${fault}`);
+    const must = (condition: unknown, problem: string): void => {
+      if (!condition) throw new Error(`${tool}: ${problem}`);
     };
     mock.exchanges.splice(0, Infinity, ...upstream);
-    if (badInput)
-      must(
-        (await call(tool, badInput)).isError && mock.received.length === 0,
-        `it did not refuse ${JSON.stringify(badInput)}.`,
-      );
-    if (!input)
-      return must(
-        (await client.listTools()).tools.some(({ name }) => name === tool),
-        "it is not listed.",
-      );
+    const isRefused = !badInput || ((await call(tool, badInput)).isError && mock.received.length === 0);
+    must(isRefused, `it did not refuse ${JSON.stringify(badInput)}.`);
+    const isListed = input || (await client.listTools()).tools.some(({ name }) => name === tool);
+    if (!input) return must(isListed, "it is not listed.");
 
     const { text, isError } = await call(tool, input);
     const [first] = mock.received;
     const stray = mock.received.find(({ exchange }) => !exchange);
-    must(
-      !stray,
-      `it sent ${stray?.line}, and should send ${request?.line ?? upstream.map(({ operation }) => operation).join(" or ")}.`,
-    );
+    const wanted = request?.line ?? upstream.map(({ operation }) => operation).join(" or ");
+    must(!stray, `it sent ${stray?.line}, and should send ${wanted}.`);
     must(first || upstream.length === 0, `it sent no request. It said: ${text}`);
-    // A workflow may rightly reject what the mock makes up, but must not trip over it.
+    // A workflow may reject the mock's made-up data with an error of its own, but it must not crash.
     must(!isError || (!request && !/(Type|Reference)Error|was not called/.test(text)), `it failed: ${text}`);
     if (!request || !first) return;
-    must(
-      mock.received.length === 1 && first.line === request.line,
-      `it sent ${mock.received.map(({ line }) => line).join(", ")}, and should send ${request.line}.`,
-    );
+    const sent = mock.received.map(({ line }) => line).join(", ");
+    must(mock.received.length === 1 && first.line === request.line, `it sent ${sent}, and should send ${wanted}.`);
     for (const value of request.holds)
       must(first.everything.includes(value), `its request lacks ${JSON.stringify(value)}.`);
     must(

@@ -17,13 +17,13 @@ import { instructionsOf, servedTools } from "../../serve/tools/served-tools.js";
 export interface Standalone {
   name: string;
   version: string;
-  /** The project's folder, where `.env` is. */
+  /** The export's folder, where `.env` is. */
   root: string;
   servers: Server[];
   /** Tools that only workflows may call, each as `server/name`. */
   hidden: string[];
   compact: boolean;
-  /** By kind of connection. */
+  /** The key is the kind of connection. */
   transports: Record<string, (connection: never, context: TransportContext) => Transport>;
 }
 
@@ -35,16 +35,9 @@ const FLAGS = {
 } as const;
 const USAGE = "Serves on stdio or, with --http PORT [--host ADDRESS] [--allow-host NAME], on Streamable HTTP.";
 
-/** The whole program. */
-export async function serveStandalone({
-  name,
-  version,
-  root,
-  servers,
-  hidden,
-  compact,
-  transports,
-}: Standalone): Promise<void> {
+/** Runs an exported server: it reads `.env` and the flags, and serves until it is stopped. */
+export async function serveStandalone(standalone: Standalone): Promise<void> {
+  const { name, version, root, servers, hidden, compact, transports } = standalone;
   const tool = (server: string, own: string): Server["tools"][number] | undefined =>
     servers.find((one) => one.name === server)?.tools.find((one) => one.name === own);
   const connections = new Map<string, Connection>();
@@ -58,12 +51,8 @@ export async function serveStandalone({
     ...server,
     tools: server.tools.filter((one) => !hidden.includes(`${server.name}/${one.name}`)),
   }));
-  const service = {
-    name,
-    version,
-    tools: servedTools(shown, client, compact),
-    instructions: compact ? undefined : instructionsOf(shown),
-  };
+  const instructions = compact ? undefined : instructionsOf(shown);
+  const service = { name, version, tools: servedTools(shown, client, compact), instructions };
 
   const stop = new AbortController();
   for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => stop.abort());
@@ -89,14 +78,14 @@ export async function serveStandalone({
   }
 }
 
-/** The environment wins, and an empty value is one that was not filled in. */
+/** A variable that is already set wins over the file. An empty value counts as not set. */
 function loadEnvironment(path: string): void {
   const values = existsSync(path) ? parseEnv(readText(path, "environment file")) : {};
   for (const [variable, value] of Object.entries(values))
     if (value && !process.env[variable]) process.env[variable] = value;
 }
 
-/** `<SERVER>_BASE_URL` moves an MCP server as it does an API. */
+/** `<SERVER>_BASE_URL` overrides an MCP server's address, as it does an HTTP API's. */
 function connectionOf({ name, connection }: Server): Connection {
   const variable = variableName(name, "base url");
   if (connection.kind !== "mcp" || !process.env[variable]) return connection;

@@ -14,11 +14,12 @@ const ASSIGNMENT = /([\w-]{1,60})["']?\s?[:=]\s?["'`]([^\s"'`]{12,200})["'`]/g;
 const BARE_ASSIGNMENT = /^(?:export )?([A-Z]\w*)=["']?([^\s"']{12,})/;
 const TEXT_FILE = /\.([cm]?[jt]s|json|ya?ml|toml|md|txt|sh|pem)$|^\.(env\..*|npmrc)$/;
 const NOT_AUDITED = /^(node_modules|dist|\.git|package-lock\.json|VERIFICATION_REPORT\.md)$/;
-const VALIDATORS = ["lib/runtime/middleware/validate.ts", "lib/runtime/gateway.ts"];
+/** Version 0.1.0 always validated in this file, and its manifests do not say so. */
+const FIRST_VALIDATOR = "lib/runtime/gateway.ts";
 const OWN_REQUEST =
   /\b(?:fetch|new URL|new WebSocket|https?\.(?:request|get))\((?!.*import\.meta\.url)|from ["'](?:node:)?(?:https?|http2|net|axios|got|undici)["']/;
 
-/** The values that must be in no file and no report: those of `.env`, and the secret ones of the environment. */
+/** Lists the values that no file or report may contain: those in `.env`, and the environment's secrets. */
 export function secretsAround(dir: string, { setting }: Manifest): string[] {
   const saved = Object.entries(parseEnv(textIfThere(dir, ".env") ?? "")) as [string, string][];
   const set = Object.keys(setting.variables).map((name): [string, string] => [name, process.env[name] ?? ""]);
@@ -40,13 +41,13 @@ export function holdsSecret(line: string): boolean {
   );
 }
 
-/** Each fault as `file:line: what`. No line is quoted. */
+/** Lists each problem as `file:line: message`. The line itself is never quoted, since it may hold a secret. */
 export function audit(dir: string, manifest: Manifest): string[] {
   const secrets = secretsAround(dir, manifest);
   const paths = new Set([...Object.keys(manifest.files), ...textFilesIn(dir)]);
-  const faults = [...paths].flatMap((path) => {
+  const problems = [...paths].flatMap((path) => {
     const text = textIfThere(dir, path) ?? "";
-    // What we wrote ourselves may quote a document's example of a token, and lib/ is where requests are made.
+    // Generated files are exempt, because they may quote an example token from an API description.
     const isUsers = fileDigest(text) !== manifest.files[path] || path.startsWith("src/workflows/");
     const hasKnownSecret = redact(text, secrets) !== text;
     return (isUsers || hasKnownSecret ? text.split("\n") : []).flatMap((line, i) => {
@@ -60,20 +61,16 @@ export function audit(dir: string, manifest: Manifest): string[] {
         : [];
     });
   });
-  const lacking = (path: string, mark: RegExp, fault: string): string[] =>
-    mark.test(textIfThere(dir, path) ?? "") ? [] : [`${path}:1: ${fault}`];
+  const lacking = (path: string, mark: RegExp, problem: string): string[] =>
+    mark.test(textIfThere(dir, path) ?? "") ? [] : [`${path}:1: ${problem}`];
   return [
-    ...faults,
+    ...problems,
     ...lacking(
       "src/main.ts",
       /serveStandalone\(/,
       "the tools are not served through the code that validates their input.",
     ),
-    ...lacking(
-      VALIDATORS.find((path) => path in manifest.files) ?? "lib",
-      /argumentCheck\(/,
-      "input is not validated.",
-    ),
+    ...lacking(manifest.validator ?? FIRST_VALIDATOR, /argumentCheck\(/, "input is not validated."),
     ...lacking(".gitignore", /^\/?\.env\*?$/m, ".env is not ignored."),
     ...manifest.tools.flatMap(({ file }) =>
       file.startsWith("src/tools/") ? lacking(file, /\binput:/, "the tool has no input schema.") : [],
@@ -81,7 +78,7 @@ export function audit(dir: string, manifest: Manifest): string[] {
   ];
 }
 
-function textFilesIn(dir: string, folder: string = ""): string[] {
+export function textFilesIn(dir: string, folder: string = ""): string[] {
   return readdirSync(join(dir, folder), { withFileTypes: true }).flatMap((entry) => {
     if (NOT_AUDITED.test(entry.name)) return [];
     if (entry.isDirectory()) return textFilesIn(dir, `${folder}${entry.name}/`);

@@ -12,7 +12,7 @@ import { staysInside } from "../../platform/paths.js";
 import { askClaude } from "../plan/claude.js";
 
 const SYSTEM =
-  "You mend one file of an MCP server so that the error goes away. Change as little as you can, and give the whole file as `content`.";
+  "You fix one file of an MCP server so that the error goes away. Change as little as you can, and give the whole file as `content`.";
 const SCHEMA = {
   type: "object",
   properties: { content: { type: "string", minLength: 1 } },
@@ -25,7 +25,7 @@ export interface Progress {
   say(message: string): void;
 }
 
-/** Verifies, and after each failure has Claude mend the offending file, `maxRepairs` times at most. */
+/** Verifies, and after each failure has Claude fix the file that the error names, `maxRepairs` times at most. */
 export async function verifyAndRepair(
   dir: string,
   maxRepairs: number,
@@ -43,7 +43,7 @@ export async function verifyAndRepair(
   }
 }
 
-/** We choose the file, and only under src/, so that no reply can reach a test or leave the project. */
+/** We choose the file, and only from src/, so that a reply cannot change a test or anything outside the export. */
 async function repair(dir: string, { stage, error }: NonNullable<Verification["failure"]>): Promise<string> {
   const isOurs = (path: string): boolean =>
     staysInside(path) && existsSync(join(dir, path)) && realpathSync(join(dir, path)) === join(realpathSync(dir), path);
@@ -56,15 +56,10 @@ async function repair(dir: string, { stage, error }: NonNullable<Verification["f
   const secrets = secretsAround(dir, readManifest(dir) as Manifest);
   if (redact(before, secrets) !== before || before.split("\n").some(holdsSecret))
     throw new Error(`${path} may hold a secret, so it is not sent`);
-  const faultOf = ({ content }: { content: string }): string | undefined =>
+  const problemOf = ({ content }: { content: string }): string | undefined =>
     content === before ? "It is the same as before." : undefined;
-  const { content } = await askClaude({
-    system: SYSTEM,
-    prompt: `The ${stage} stage failed:\n${error}\n\n// ${path}\n${before}`,
-    schema: SCHEMA,
-    faultOf,
-    secrets,
-  });
+  const prompt = `The ${stage} stage failed:\n${error}\n\n// ${path}\n${before}`;
+  const { content } = await askClaude({ system: SYSTEM, prompt, schema: SCHEMA, problemOf, secrets });
   replaceFile(join(dir, path), content);
   return path;
 }

@@ -15,7 +15,7 @@ import { audit, secretsAround } from "./audit.js";
 
 export const REPORT_FILE = "VERIFICATION_REPORT.md";
 const NOT_COPIED = /^(node_modules|dist|\.git|\.env)$/;
-const FAULTS_SHOWN = 20;
+const PROBLEMS_SHOWN = 20;
 
 export type Stage = "structure" | "audit" | "install" | "build" | "boot" | "smoke";
 
@@ -23,11 +23,11 @@ export interface Verification {
   ok: boolean;
   passed: Stage[];
   failure?: { stage: Stage; error: string };
-  /** Tools for which no valid input could be sampled, so that only their refusals were tried. */
+  /** No valid input could be sampled for these tools, so they were tested only with bad input. */
   unsampled: string[];
 }
 
-/** Proves an export in a temporary copy, stage by stage. The copy has no `.env`, and its every upstream is the mock. */
+/** Tests an export in a temporary copy, stage by stage. The copy has no `.env`, and a mock replaces every upstream. */
 export async function verifyProject(dir: string, onStage: (stage: Stage) => void = () => {}): Promise<Verification> {
   const manifest = readManifest(dir);
   if (!manifest)
@@ -48,36 +48,31 @@ export async function verifyProject(dir: string, onStage: (stage: Stage) => void
     },
     build: () => npm(BUILD, copy),
     boot: async () =>
-      listFaults(await (server = await startServer(join(copy, MAIN_SCRIPT), manifest.setting)).listTools(), manifest),
+      toolListProblems(
+        await (server = await startServer(join(copy, MAIN_SCRIPT), manifest.setting)).listTools(),
+        manifest,
+      ),
     async smoke() {
-      const faults: string[] = [];
-      for (const one of manifest.cases)
-        await server
-          ?.check(one)
-          .catch((error: unknown) =>
-            faults.push(`${manifest.tools.find(({ name }) => name === one.tool)?.file}: ${messageOf(error)}`),
-          );
-      return faults;
+      const problems: string[] = [];
+      for (const one of manifest.cases) {
+        const file = manifest.tools.find(({ name }) => name === one.tool)?.file;
+        await server?.check(one).catch((error: unknown) => problems.push(`${file}: ${messageOf(error)}`));
+      }
+      return problems;
     },
   };
-  const result: Verification = {
-    ok: true,
-    passed: [],
-    unsampled: manifest.cases.flatMap(({ tool, input }) => (input ? [] : tool)),
-  };
+  const unsampled = manifest.cases.flatMap(({ tool, input }) => (input ? [] : tool));
+  const result: Verification = { ok: true, passed: [], unsampled };
   try {
     for (const [stage, run] of Object.entries(stages) as [Stage, (typeof stages)[Stage]][]) {
       onStage(stage);
-      const faults = (await (async () => run())().catch((error: unknown) => [messageOf(error)])) ?? [];
-      if (faults.length > 0) {
-        const lines = [
-          ...faults.slice(0, FAULTS_SHOWN),
-          ...(faults.length > FAULTS_SHOWN ? [`… and ${counted(faults.length - FAULTS_SHOWN, "more fault")}.`] : []),
-        ];
-        const error = redact(
-          lines.join("\n").replaceAll(`file://${copy}/`, "").replaceAll(copy, "."),
-          secretsAround(dir, manifest),
-        );
+      const problems = (await (async () => run())().catch((error: unknown) => [messageOf(error)])) ?? [];
+      if (problems.length > 0) {
+        const lines = problems.slice(0, PROBLEMS_SHOWN);
+        if (problems.length > lines.length)
+          lines.push(`… and ${counted(problems.length - lines.length, "more problem")}.`);
+        const text = lines.join("\n").replaceAll(`file://${copy}/`, "").replaceAll(copy, ".");
+        const error = redact(text, secretsAround(dir, manifest));
         Object.assign(result, { ok: false, failure: { stage, error } });
         break;
       }
@@ -92,23 +87,19 @@ export async function verifyProject(dir: string, onStage: (stage: Stage) => void
   return result;
 }
 
-function listFaults(listed: { name: string; inputSchema: unknown }[], { tools }: Manifest): string[] {
-  const planned = tools.flatMap(({ name, file, input }) => {
+function toolListProblems(listed: { name: string; inputSchema: unknown }[], { tools }: Manifest): string[] {
+  const different = tools.flatMap(({ name, file, input }) => {
     const found = listed.find((one) => one.name === name);
     if (!found) return `${file}: the tool ${name} is not listed.`;
     return schemaDigest(found.inputSchema) === input
       ? []
       : `${file}: the input schema of ${name} is not the one exported.`;
   });
-  return [
-    ...planned,
-    ...listed.flatMap(({ name }) =>
-      tools.some((one) => one.name === name) ? [] : `The tool ${name} is listed, and was not exported.`,
-    ),
-  ];
+  const extra = listed.filter(({ name }) => !tools.some((one) => one.name === name));
+  return [...different, ...extra.map(({ name }) => `The tool ${name} is listed, and was not exported.`)];
 }
 
 function report(passed: Stage[], { stage, error }: NonNullable<Verification["failure"]>): string {
   const rows = [...passed.map((one) => `| ${one} | passed |`), `| ${stage} | **failed** |`];
-  return `# Verification failed at ${stage}\n\n| Stage | Result |\n|---|---|\n${rows.join("\n")}\n\n${codeBlock(error, "text")}\n\nMend it, then run \`npx mcp-project verify\` on this folder again.\n`;
+  return `# Verification failed at ${stage}\n\n| Stage | Result |\n|---|---|\n${rows.join("\n")}\n\n${codeBlock(error, "text")}\n\nFix it, then run \`npx mcp-project verify\` on this folder again.\n`;
 }

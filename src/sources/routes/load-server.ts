@@ -37,7 +37,7 @@ export const loadServer: LoadLocated = async (typed, label, context) => {
   };
   for (const file of graph.files) {
     for (const path of [file.fileName, dirname(file.fileName)]) context.watcher?.file(path);
-    const [problem] = graph.syntaxFaults(file);
+    const [problem] = graph.syntaxErrors(file);
     if (problem)
       context.warn(
         `${name}: ${provenanceOf(file.fileName)}:${file.getLineAndCharacterOfPosition(problem.start).line + 1}: the file does not parse, so routes of it may be missing.`,

@@ -1,10 +1,12 @@
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import { ts } from "ts-morph";
-import { commentOf, isAbsent, schemaOfType } from "../../typescript/type-schema.js";
 import { compareText, sortKeys, type JsonObject } from "../../model/json.js";
-import type { SourceTool } from "../../model/server.js";
+import type { SourceTool, FoundTool } from "../../model/server.js";
 import { VOID_SCHEMA } from "../../schema/marks.js";
-import { usedTools, type ToolsByFile } from "./used-tools.js";
+import { isGenerated } from "../../typescript/script-project.js";
+import { commentOf, isAbsent, schemaOfType } from "../../typescript/type-schema.js";
+
+export type ToolsByFile = ReadonlyMap<string, FoundTool>;
 
 export function describeWorkflow(
   file: ts.SourceFile,
@@ -59,4 +61,33 @@ export function needsModuleScope(node: ts.Node, inFunction = false): boolean {
   if (ts.isMetaProperty(node)) return node.keywordToken === ts.SyntaxKind.ImportKeyword;
   if (!inFunction && (ts.isAwaitExpression(node) || node.kind === ts.SyntaxKind.AwaitKeyword)) return true;
   return ts.forEachChild(node, (child) => needsModuleScope(child, inFunction || ts.isFunctionLike(node))) ?? false;
+}
+
+/** Lists every tool whose function or types are named by the file, or by the user's files that it imports. */
+function usedTools(start: ts.SourceFile, checker: ts.TypeChecker, byFile: ToolsByFile): FoundTool[] {
+  const reached = new Set([start]);
+  const used = new Set<FoundTool>();
+  const visit = (node: ts.Node): void => {
+    const own = symbolNamedBy(node, checker);
+    const home = (
+      own && own.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(own) : own
+    )?.declarations?.[0]?.getSourceFile();
+    const found = home && byFile.get(resolve(home.fileName));
+    if (found) used.add(found);
+    else if (home && !home.isDeclarationFile && !isGenerated(home)) reached.add(home);
+    if (ts.isCallExpression(node) && node.expression.getText() === "call") {
+      const [server, name] = node.arguments.map((one) => ts.isStringLiteralLike(one) && one.text);
+      for (const one of byFile.values()) if (one.server.name === server && one.tool.name === name) used.add(one);
+    }
+    ts.forEachChild(node, visit);
+  };
+  for (const file of reached) visit(file);
+  return [...used];
+}
+
+function symbolNamedBy(node: ts.Node, checker: ts.TypeChecker): ts.Symbol | undefined {
+  // In `const { deleteItem } = shop`, the identifier names the new constant, so the tool is looked up on `shop`.
+  if (ts.isBindingElement(node) && ts.isIdentifier(node.name) && !node.propertyName)
+    return checker.getTypeAtLocation(node.parent).getProperty(node.name.text);
+  return ts.isIdentifier(node) || ts.isStringLiteralLike(node) ? checker.getSymbolAtLocation(node) : undefined;
 }

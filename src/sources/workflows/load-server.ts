@@ -1,9 +1,9 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { ts } from "ts-morph";
-import { faultsIn } from "../../typescript/check-script.js";
+import { typeProblemsIn } from "../../typescript/check-script.js";
 import { isGenerated, openScriptProject } from "../../typescript/script-project.js";
-import { formatFault } from "../../typescript/type-errors.js";
+import { formatProblem } from "../../typescript/type-errors.js";
 import { isFolder, readText } from "../../platform/disk.js";
 import { ProjectError } from "../../model/errors.js";
 import { compareText } from "../../model/json.js";
@@ -13,9 +13,9 @@ import type { LocatedSource } from "../../model/source.js";
 import type { LoadedServer, SourceContext } from "../source-reader.js";
 import { describeWorkflow, needsModuleScope } from "./describe-workflow.js";
 
-const FAULTS_SHOWN = 10;
+const PROBLEMS_SHOWN = 10;
 
-/** Each file of the folder that exports one function is a tool. It is checked against the other sources' code, and never run. */
+/** Makes a tool of each file that exports one function. The files are type-checked against the tree, and never run. */
 export async function loadServer(
   { location, folder: name = "" }: LocatedSource,
   shown: string,
@@ -28,12 +28,9 @@ export async function loadServer(
   const paths = [...saved, ...[...unsaved.keys()].filter((path) => dirname(path) === folder)]
     .filter((path) => /^[^_.].*(?<!\.(d|test|spec))\.m?ts$/.test(basename(path)))
     .sort(compareText);
-  for (const path of saved.filter(
-    (one) => /^[^_.].*(?<!\.(d|test|spec))\.([cm]?ts|tsx)$/i.test(basename(one)) && !/\.m?ts$/.test(one),
-  ))
-    context.warn(
-      `${join(shown, basename(path))}: skipped, since a workflow's file ends in .ts or .mts, in lower case.`,
-    );
+  for (const file of saved.map((path) => basename(path)))
+    if (/^[^_.].*(?<!\.(d|test|spec))\.([cm]?ts|tsx)$/i.test(file) && !/\.m?ts$/.test(file))
+      context.warn(`${join(shown, file)}: skipped, since a workflow's file ends in .ts or .mts, in lower case.`);
   const [first] = paths;
   if (!first)
     throw new ProjectError("bad-input", `${shown} holds no TypeScript file.`, "Name the folder of your workflows.");
@@ -49,11 +46,8 @@ export async function loadServer(
   const program = opened.project.getProgram().compilerObject;
   for (const file of program.getSourceFiles().filter((one) => !one.isDeclarationFile && !isGenerated(one))) {
     watcher?.file(file.fileName);
-    if (
-      !paths.includes(resolve(file.fileName)) &&
-      !program.isSourceFileFromExternalLibrary(file) &&
-      needsModuleScope(file)
-    )
+    const isHelper = !paths.includes(resolve(file.fileName)) && !program.isSourceFileFromExternalLibrary(file);
+    if (isHelper && needsModuleScope(file))
       context.warn(
         `${shownPath(file.fileName)} uses top-level await or import.meta, so a workflow that loads it will fail.`,
       );
@@ -65,14 +59,14 @@ export async function loadServer(
       `The workflows in ${shown} import ${shownPath(foreign.fileName)}, which is of another tree.`,
       `Import their tools from ${shownPath(treeDir)}, or point -o at that tree.`,
     );
-  const faults = faultsIn({ ...opened, lax: false }, first);
-  if (faults.length > 0) {
-    const lines = [`The workflows in ${shown} have type errors.`, ...faults.slice(0, FAULTS_SHOWN).map(formatFault)];
-    throw new ProjectError(
-      "bad-input",
-      lines.join("\n"),
-      `Mend them. They must import their tools from ${relative(".", treeDir)}, the tree that -o names.`,
-    );
+  const problems = typeProblemsIn({ ...opened, lax: false }, first);
+  if (problems.length > 0) {
+    const lines = [
+      `The workflows in ${shown} have type errors.`,
+      ...problems.slice(0, PROBLEMS_SHOWN).map(formatProblem),
+    ];
+    const fix = `Fix them. They must import their tools from ${relative(".", treeDir)}, the tree that -o names.`;
+    throw new ProjectError("bad-input", lines.join("\n"), fix);
   }
 
   const checker = program.getTypeChecker();

@@ -15,7 +15,7 @@ export async function runWorkflow(
   options: RequestOptions,
 ): Promise<unknown> {
   const { timeoutMs, onProgress, onElicit, elicitModes, caller } = options;
-  // The workflow's calls are made for whoever called it, so their questions go to the same place.
+  // The workflow's calls are made for its own caller, so that caller also answers their elicitation requests.
   const inherited = { onElicit, elicitModes, caller, workflow: { server: context.server, tool } };
   const signal = AbortSignal.any(
     [options.signal ?? [], timeoutMs === undefined ? [] : AbortSignal.timeout(timeoutMs)].flat(),
@@ -26,11 +26,8 @@ export async function runWorkflow(
     calls.push(record);
     onProgress?.({ progress: calls.length, message: record.name });
     try {
-      const value = await context.call(server, name, input, {
-        ...own,
-        ...inherited,
-        signal: AbortSignal.any([signal, own?.signal ?? []].flat()),
-      });
+      const either = AbortSignal.any([signal, own?.signal ?? []].flat());
+      const value = await context.call(server, name, input, { ...own, ...inherited, signal: either });
       record.state = "done";
       return value;
     } catch (error) {
@@ -52,21 +49,17 @@ export async function runWorkflow(
     options.signal?.throwIfAborted();
     const list = (state: string): string => {
       const names = calls.flatMap((one) => (one.state === state ? one.name : []));
-      return (
-        names.slice(0, CALLS_SHOWN).join(", ") +
-        (names.length > CALLS_SHOWN ? ` and ${names.length - CALLS_SHOWN} more` : "")
-      );
+      const more = names.length > CALLS_SHOWN ? ` and ${names.length - CALLS_SHOWN} more` : "";
+      return names.slice(0, CALLS_SHOWN).join(", ") + more;
     };
-    const isSlip = error instanceof TypeError || error instanceof ReferenceError;
+    const isBug = error instanceof TypeError || error instanceof ReferenceError;
     const lines = [
-      shorten(oneLine(isSlip ? String(error) : messageOf(error)), 2_000),
+      shorten(oneLine(isBug ? String(error) : messageOf(error)), 2_000),
       list("done") ? `These calls had gone through: ${list("done")}.` : "No call had gone through.",
       list("open") && `These were still in flight: ${list("open")}.`,
     ];
     const { status, body } = error instanceof ToolError ? error : {};
-    throw Object.assign(
-      new ToolError(lines.filter(Boolean).join("\n"), { server: context.server, tool, status, body }),
-      { cause: error },
-    );
+    const failure = new ToolError(lines.filter(Boolean).join("\n"), { server: context.server, tool, status, body });
+    throw Object.assign(failure, { cause: error });
   }
 }
