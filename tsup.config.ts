@@ -1,10 +1,9 @@
-import { createHash } from "node:crypto";
-import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Metafile, Plugin } from "esbuild";
 import { defineConfig } from "tsup";
+import { bundleOptions } from "./build/bundle-options.js";
 import { writeExportSources } from "./build/export-sources.js";
-import { FIRST_MERGES } from "./src/emit/catalog/first-merges.js";
 
 /** The licences of the bundled libraries ask that their notices travel with the code. */
 const licenceNotices: Plugin = {
@@ -34,38 +33,6 @@ function noticeOf(folder: string): string {
   return [`${name} ${version} (${license})`, ...texts].join("\n\n");
 }
 
-/**
- * We use only the printer of json-schema-to-typescript. Its imports would bring in a second prettier, lodash, a YAML
- * parser and a reference loader, for code that we never reach, and a log that writes to stdout when VERBOSE is set.
- */
-const printerAlone: Plugin = {
-  name: "printer-alone",
-  setup(build) {
-    build.onResolve({ filter: /^(lodash|\.\/index|\.\/utils)$/ }, ({ importer }) =>
-      /json-schema-to-typescript[\\/]dist/.test(importer) ? { path: "unused", namespace: "printer" } : undefined,
-    );
-    build.onLoad({ filter: /^unused$/, namespace: "printer" }, () => ({ contents: "exports.log = () => {};" }));
-  },
-};
-
-const firstMerges: Plugin = {
-  name: "first-merges",
-  setup(build) {
-    build.onLoad({ filter: /first-merges\.ts$/ }, () => ({
-      contents: `export const FIRST_MERGES = JSON.parse(${JSON.stringify(JSON.stringify(FIRST_MERGES))});`,
-    }));
-  },
-};
-
-function buildId(): string {
-  const sources = readdirSync("src", { recursive: true, encoding: "utf8" }).filter((path) => path.endsWith(".ts"));
-  const hash = createHash("sha256");
-  for (const path of [...sources.sort().map((source) => join("src", source)), "package-lock.json"]) {
-    if (existsSync(path)) hash.update(readFileSync(path));
-  }
-  return hash.digest("hex").slice(0, 16);
-}
-
 export default defineConfig({
   entry: {
     cli: "src/cli/main.ts",
@@ -82,24 +49,17 @@ export default defineConfig({
     writeExportSources("src", "dist");
     copyFileSync("node_modules/@jitl/quickjs-wasmfile-release-sync/dist/emscripten-module.wasm", "dist/quickjs.wasm");
   },
-  define: {
-    BUILD_ID: JSON.stringify(buildId()),
-    PACKAGE_VERSION: JSON.stringify(JSON.parse(readFileSync("package.json", "utf8")).version),
-  },
+  define: bundleOptions.define,
   format: "esm",
   target: "node20",
   splitting: true,
   clean: true,
   dts: { entry: { index: "src/index.ts", runtime: "src/runtime/index.ts" } },
-  // Bundled CommonJS libraries require Node's own modules. This form survives being bundled again, as ESM or CommonJS.
-  banner: { js: "const require = process.getBuiltinModule;" },
+  banner: bundleOptions.banner,
   removeNodeProtocol: false,
-  esbuildPlugins: [firstMerges, printerAlone, licenceNotices],
+  esbuildPlugins: [...bundleOptions.plugins, licenceNotices],
   esbuildOptions(options) {
-    options.mainFields = ["module", "main"];
-    options.alias = {
-      ...options.alias,
-      "@modelcontextprotocol/client/_shims": "./src/runtime/transports/mcp/sdk-shims.ts",
-    };
+    options.mainFields = bundleOptions.mainFields;
+    options.alias = bundleOptions.alias;
   },
 });

@@ -1,10 +1,66 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { defineConfig } from "vitest/config";
+import { dirname, join, resolve, sep } from "node:path";
+import { build } from "esbuild";
+import { defineConfig, type Plugin } from "vitest/config";
+import { bundleOptions, CHANGED_IMPORTS } from "./build/bundle-options.js";
 
-export default defineConfig({
+/** `npm run test:quick` leaves these to the full run, because they take many seconds or need the built .d.ts files. */
+const SLOW_TESTS = [
+  "test/{e2e,stress}/**",
+  "test/{compatibility,docs}.test.ts",
+  "test/cost/report-page.test.ts",
+  "test/emit/code/against-ajv.test.ts",
+  "test/hosts/hosts.test.ts",
+  "test/platform/process-group.test.ts",
+  "test/runtime/mcp/{handshake,own-client,session}.test.ts",
+  "test/sandbox/executor.test.ts",
+  "test/schema/{compare,learned}.test.ts",
+  "test/typescript/check-script.test.ts",
+];
+
+/**
+ * Vitest loads libraries as they are installed. This gives src/ the modules that the build changes as the build makes
+ * them. A test that imports such a library itself still gets the installed one, as a user's program would.
+ */
+function asShipped(): Plugin {
+  const bundles = new Map<string, Promise<string>>();
+  return {
+    name: "as-shipped",
+    enforce: "pre",
+    resolveId(id, importer) {
+      if (!importer || !CHANGED_IMPORTS.test(id) || !resolve(importer).startsWith(resolve("src") + sep)) return;
+      if (!bundles.has(id)) bundles.set(id, bundle(id, dirname(importer)));
+      return bundles.get(id);
+    },
+  };
+}
+
+async function bundle(id: string, resolveDir: string): Promise<string> {
+  // The stub lets esbuild resolve the import from the importer's folder. CommonJS has its own `require`, so no banner.
+  const { outputFiles } = await build({
+    ...bundleOptions,
+    stdin: { contents: `export * from ${JSON.stringify(id)};`, resolveDir },
+    banner: undefined,
+    bundle: true,
+    format: "cjs",
+    platform: "node",
+    write: false,
+  });
+  const { contents } = outputFiles[0];
+  const path = resolve("node_modules/.cache/as-shipped", `${createHash("sha256").update(contents).digest("hex")}.cjs`);
+  mkdirSync(dirname(path), { recursive: true });
+  if (!existsSync(path)) writeFileSync(path, contents);
+  return path;
+}
+
+export default defineConfig(({ mode }) => ({
+  define: bundleOptions.define,
+  plugins: [asShipped()],
   test: {
     include: ["test/**/*.test.ts"],
+    exclude: mode === "quick" ? SLOW_TESTS : [],
     testTimeout: 120_000,
     hookTimeout: 300_000,
     maxWorkers: 2,
@@ -13,4 +69,4 @@ export default defineConfig({
       MCP_PROJECT_HOME: join(tmpdir(), "mcp-project-test-home"),
     },
   },
-});
+}));

@@ -32,6 +32,7 @@ jobs:
           cache: npm
       - run: npm ci
       - run: npm run lint
+      - run: npm run lint:package
       - run: npm run typecheck
       # Most of what we ship is bundled from devDependencies, so those are audited too.
       - run: npm audit --audit-level=high

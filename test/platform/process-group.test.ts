@@ -7,6 +7,7 @@ import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { bundleOptions } from "../../build/bundle-options.js";
 import { startEverything } from "../support/real-servers.js";
 import { fixture, http, isRunning, open, quirky, started, textOf } from "../runtime/mcp/support.js";
 
@@ -14,10 +15,8 @@ const folder = mkdtempSync(join(tmpdir(), "mcp-project-session-"));
 const bundle = join(folder, "session.mjs");
 
 beforeAll(async () => {
-  const banner = { js: "const require = process.getBuiltinModule;" };
   const entryPoints = ["src/runtime/transports/mcp/sdk-session.ts"];
-  const alias = { "@modelcontextprotocol/client/_shims": "./src/runtime/transports/mcp/sdk-shims.ts" };
-  await build({ alias, entryPoints, outfile: bundle, bundle: true, format: "esm", platform: "node", banner });
+  await build({ ...bundleOptions, entryPoints, outfile: bundle, bundle: true, format: "esm", platform: "node" });
 });
 afterAll(() => rmSync(folder, { recursive: true }));
 

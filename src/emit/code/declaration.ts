@@ -1,4 +1,5 @@
 import type { Options } from "json-schema-to-typescript";
+// The public `compile` takes only a JSON Schema, so we import the private printer. package.json pins its version.
 import { generateType } from "json-schema-to-typescript/dist/src/generator.js";
 import type { AST, TInterfaceParam } from "json-schema-to-typescript/dist/src/types/AST.js";
 import {

@@ -23,7 +23,6 @@ test.each([
   { server: "modern only on stdio", reach: () => sdkStdio("modern-only"), given: {}, want: "modern" },
   { server: "exits on a probe", reach: () => quirky("initialize-first"), given: {}, want: "legacy" },
   { server: "exits on a probe", reach: () => quirky("initialize-first"), given: { era: "modern" }, want: "legacy" },
-  { server: "ignores a probe", reach: () => quirky("ignores-unknown"), given: { era: "modern" }, want: "legacy" },
   { server: "both eras on HTTP", reach: () => sdkHttp("stateless"), given: {}, want: "modern" },
   { server: "both eras on HTTP", reach: () => sdkHttp("stateless"), given: { era: "legacy" }, want: "legacy" },
   { server: "modern only on HTTP", reach: () => sdkHttp("reject"), given: { era: "legacy" }, want: "modern" },
@@ -33,6 +32,14 @@ test.each([
   const session = await open(await reach(), given);
   expect(session.era).toBe(want);
   expect(await session.listTools()).not.toHaveLength(0);
+});
+
+// This fails unless stdio.ts gives its SDK transport the members `pid` and `stderr`.
+test("a stdio server that ignores a probe speaks legacy, without being started again", async () => {
+  const session = await open(quirky("ignores-unknown"), { era: "modern" });
+  expect(session.era).toBe("legacy");
+  expect(await session.listTools()).not.toHaveLength(0);
+  expect(await textOf(session.callTool("seen", {}))).toMatch(/^server\/discover initialize /);
 });
 
 test("a recorded legacy era, like a first contact on stdio, sends no probe", async () => {
