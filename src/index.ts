@@ -6,9 +6,18 @@ export type { CatalogDetail, CatalogFormat, ImportExtension } from "./model/outp
 export type { Selection } from "./model/source.js";
 export type { ServerToolEntry, ToolEntry } from "./model/tool-entry.js";
 export type { SearchHit, SuggestedTool, SuggestResult } from "./search/finder.js";
-export { generate, type GenerateOptions, type GenerateResult } from "./library/generate.js";
-export type { OpenApiInput, ServerInput, ServerInputs, ToolsOptions } from "./library/inputs.js";
-export { analyze, search, suggest, type SearchOptions } from "./library/questions.js";
+export { analyze, generate, search, suggest } from "./library/functions.js";
+export type { GenerateOptions, GenerateResult, OpenApiInput, SearchOptions } from "./library/functions.js";
+export type { ServerInput, ServerInputs, ToolsOptions } from "./library/functions.js";
+export {
+  openProject,
+  type HandlerOptions,
+  type OpenOptions,
+  type Project,
+  type TreeChanges,
+} from "./library/project.js";
+export type { ProjectOptions, SourceOptions } from "./project/options.js";
+export type { CallOptions } from "./runtime/call-options.js";
 export { ToolError } from "./runtime/tool-error.js";
 export { SandboxExecutor, type ExecuteOptions } from "./sandbox/engine/executor.js";
 export type { SandboxLimits } from "./sandbox/engine/protocol.js";

@@ -2,8 +2,7 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { COMMANDS } from "../src/cli/table/commands.js";
-import { GENERATE } from "../src/cli/table/generating.js";
+import { COMMANDS, GENERATE } from "../src/cli/commands/index.js";
 import { LoginStore } from "../src/runtime/auth/login-store.js";
 import * as library from "../src/index.js";
 import * as runtime from "../src/runtime/index.js";

@@ -1,24 +1,12 @@
 // An agent that reads a tree's catalog and runs its code in the sandbox: node agent.mjs TREE "TASK"
 // It needs @anthropic-ai/sdk, ANTHROPIC_API_KEY and ANTHROPIC_MODEL.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import Anthropic from "@anthropic-ai/sdk";
-import { SandboxExecutor } from "mcp-project";
-import { createClient } from "mcp-project/runtime";
+import { openProject } from "mcp-project";
 
 const MOST_TURNS = 20;
 const [tree, task] = process.argv.slice(2);
-const read = (path) => readFileSync(join(tree, path), "utf8");
-const { servers, files } = JSON.parse(read("mcp-project.lock.json"));
-
-process.env.MCP_PROJECT_TREE = tree;
-const { call, close } = createClient(Object.fromEntries(servers.map(({ name, connection }) => [name, connection])));
-const functions = Object.fromEntries(
-  servers.flatMap((server) =>
-    server.tools.map((tool) => [`${server.name}/${tool.function}`, (input) => call(server.name, tool.name, input)]),
-  ),
-);
-const sandbox = new SandboxExecutor();
+const project = await openProject({ out: tree });
+const files = new Map(Object.entries(await project.files()));
 
 const tool = (name, description, key) => ({
   name,
@@ -34,8 +22,8 @@ const tools = [
   ),
 ];
 const actions = {
-  read: ({ path }) => (files.includes(path) ? read(path) : "There is no such file."),
-  execute: async ({ code }) => JSON.stringify(await sandbox.execute(code, functions)).slice(0, 20_000),
+  read: ({ path }) => files.get(path) ?? "There is no such file.",
+  execute: async ({ code }) => JSON.stringify(await project.execute(code)).slice(0, 20_000),
 };
 
 const anthropic = new Anthropic();
@@ -44,7 +32,7 @@ for (let turn = 0; turn < MOST_TURNS; turn++) {
   const { content } = await anthropic.messages.create({
     model: process.env.ANTHROPIC_MODEL,
     max_tokens: 4000,
-    system: read("catalog.md"),
+    system: files.get("catalog.md"),
     tools,
     messages,
   });
@@ -55,4 +43,4 @@ for (let turn = 0; turn < MOST_TURNS; turn++) {
   if (results.length === 0) break;
   messages.push({ role: "assistant", content }, { role: "user", content: results });
 }
-await close();
+await project.close();

@@ -1,50 +1,16 @@
 import { parseArgs } from "node:util";
 import { ProjectError } from "../model/errors.js";
 import { didYouMean } from "../model/nearest.js";
-import { usageOf, type Command } from "./table/command.js";
-import { COMMANDS } from "./table/commands.js";
-import { GENERAL_FLAGS, type Flag, type FlagGroup } from "./table/flags.js";
-import { GENERATE } from "./table/generating.js";
+import { oneOf } from "../model/output.js";
+import { usageOf, type Arguments, type Command, type Flag, type Flags, type GivenFlag } from "./command.js";
+import { COMMANDS, GENERATE } from "./commands/index.js";
+import { GENERAL_FLAGS } from "./flags.js";
 
-export interface GivenFlag {
-  name: string;
-  /** Empty for a switch. */
-  value: string;
-}
-
-export interface Arguments {
-  /** Empty for generation. */
+/** A command line whose flags are known to its command, before their values are checked. */
+export interface CommandLine extends Omit<Arguments<Flags>, "flags"> {
+  /** This is empty for generation. */
   commandName: string;
   command: Command;
-  /** In the order typed, which ties `--folder` and `--header` to their source. */
-  flags: GivenFlag[];
-  positionals: string[];
-  /** What follows `--`. */
-  rest: string[];
-}
-
-export function has(args: Arguments, name: string): boolean {
-  return args.flags.some((flag) => flag.name === name);
-}
-
-export function valuesOf(args: Arguments, name: string): string[] {
-  return args.flags.filter((flag) => flag.name === name).map(({ value }) => value);
-}
-
-export function valueOf(args: Arguments, name: string): string | undefined {
-  return valuesOf(args, name)[0];
-}
-
-export function positiveNumber(args: Arguments, name: string): number | undefined {
-  const value = valueOf(args, name);
-  if (value === undefined) return undefined;
-  if (Number.isFinite(Number(value)) && Number(value) > 0) return Number(value);
-  throw new ProjectError("usage", `--${name} cannot be ${JSON.stringify(value)}.`, "Give a number above 0.");
-}
-
-export function milliseconds(args: Arguments, name: string): number | undefined {
-  const seconds = positiveNumber(args, name);
-  return seconds && Math.ceil(seconds * 1000);
 }
 
 function flagsOf({ groups }: Command): Map<string, Flag> {
@@ -60,7 +26,7 @@ function tokenise(words: string[], flags: Map<string, Flag>): Token[] {
   return parseArgs({ args: words, options: Object.fromEntries(options), strict: false, tokens: true }).tokens;
 }
 
-export function parseArguments(argv: readonly string[]): Arguments {
+export function parseArguments(argv: readonly string[]): CommandLine {
   const cut = argv.includes("--") ? argv.indexOf("--") : argv.length;
   const words = argv.slice(0, cut);
   const everyFlag = new Map([...Object.values(COMMANDS), GENERATE].flatMap((command) => [...flagsOf(command)]));
@@ -78,7 +44,7 @@ export function parseArguments(argv: readonly string[]): Arguments {
     if (token.kind !== "option") continue;
     const flag = known.get(token.name);
     if (!flag) {
-      const mend =
+      const fix =
         commandName === "run" ? "Put the script's own flags after --." : (quotingAdvice(flags.slice(-1)) ?? helpHint);
       throw new ProjectError(
         "usage",
@@ -86,7 +52,7 @@ export function parseArguments(argv: readonly string[]): Arguments {
         didYouMean(
           token.name,
           [...known.keys()].map((name) => `--${name}`),
-          mend,
+          fix,
         ),
       );
     }
@@ -106,7 +72,7 @@ export function parseArguments(argv: readonly string[]): Arguments {
   return {
     commandName: command === GENERATE ? "" : commandName,
     command,
-    flags,
+    given: flags,
     positionals: operands,
     rest: argv.slice(cut + 1),
   };
@@ -117,7 +83,7 @@ const QUOTED_EXAMPLES = new Map([
   ["header", "--header 'Authorization: Bearer ${TOKEN}'"],
 ]);
 
-/** For the last of these flags whose value looks as if the shell had cut it at a space. */
+/** Gives advice for the last of these flags whose value looks as if the shell had cut it at a space. */
 function quotingAdvice(flags: readonly GivenFlag[]): string | undefined {
   const cut = flags.findLast(({ name, value }) => QUOTED_EXAMPLES.has(name) && !value.includes(" "));
   return cut && `Quote a value that holds spaces: ${QUOTED_EXAMPLES.get(cut.name)}.`;
@@ -137,20 +103,19 @@ function unknownCommand(word: string, flags: readonly GivenFlag[]): ProjectError
   );
 }
 
-export function assertOperandCount({ commandName, command, positionals }: Arguments): void {
+/** Checks the number of positional arguments and each flag's value, and gives what the command's `run` takes. */
+export function argumentsOf({ commandName, command, ...line }: CommandLine): Arguments<Flags> {
   const [least, most] = command.takes;
-  if (positionals.length >= least && positionals.length <= most) return;
-  const reason =
-    positionals.length < least
-      ? "An argument is missing."
-      : "There are too many arguments. Quote one that holds spaces.";
-  throw new ProjectError("usage", reason, `Usage: ${usageOf(commandName, command)}`);
-}
-
-/** A flag that would do nothing is refused, since some of these are guards. */
-export function refuseWithout(args: Arguments, needed: string, flags: readonly (string | FlagGroup)[]): void {
-  const idle = flags
-    .flatMap((one) => (typeof one === "string" ? one : Object.keys(one.flags)))
-    .find((name) => has(args, name));
-  if (idle) throw new ProjectError("usage", `--${idle} needs ${needed}.`, "Add that, or leave the flag out.");
+  const count = line.positionals.length;
+  if (count < least || count > most) {
+    const reason =
+      count < least ? "An argument is missing." : "There are too many arguments. Quote one that holds spaces.";
+    throw new ProjectError("usage", reason, `Usage: ${usageOf(commandName, command)}`);
+  }
+  const flags = [...flagsOf(command)].flatMap(([name, { value, repeatable, choices, parse = String }]) => {
+    const read = (text: string): unknown => (choices ? oneOf(`--${name}`, text, choices) : parse(text, `--${name}`));
+    const values = line.given.filter((flag) => flag.name === name).map((flag) => (value ? read(flag.value) : true));
+    return values.length === 0 ? [] : [[name, repeatable ? values : values[0]]];
+  });
+  return { ...line, flags: Object.fromEntries(flags) };
 }

@@ -1,7 +1,6 @@
-import { usageOf, type Command } from "./table/command.js";
-import { COMMAND_GROUPS } from "./table/commands.js";
-import { GENERAL_FLAGS, type FlagGroup } from "./table/flags.js";
-import { GENERATE } from "./table/generating.js";
+import { usageOf, type Command, type FlagGroup } from "./command.js";
+import { COMMAND_GROUPS, GENERATE } from "./commands/index.js";
+import { GENERAL_FLAGS } from "./flags.js";
 
 const EXIT_CODES =
   "Exit codes: 0 done, 1 drift or a failed call or script, 2 bad usage or input, 3 a source not reached.";
@@ -14,7 +13,7 @@ export function helpText(name: string, command: Command, terminalWidth: number):
   const paragraph = (text: string): string => wrap(text.split(" "), width).join("\n");
   const row = (term: string, text: string): string =>
     `  ${term}  `.padEnd(TEXT_COLUMN) + wrap(text.split(" "), width - TEXT_COLUMN).join(`\n${" ".repeat(TEXT_COLUMN)}`);
-  // Broken as a shell reads it, so that it can still be pasted.
+  // A long example is continued with backslashes, so that it can still be pasted into a shell.
   const example = (words: string): string =>
     `  ${wrap(`mcp-project ${words}`.split(/ (?=--)/), width - 6).join(" \\\n    ")}`;
   const flags = ({ title, flags: own }: FlagGroup): string =>

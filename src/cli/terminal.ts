@@ -1,9 +1,11 @@
+import { SHAPES_FILE } from "../model/shapes.js";
 import { oneLine, printable, shorten } from "../model/text.js";
+import type { LoadFailure } from "../project/load/load-sources.js";
 
 const CLEAR_LINE = "\r\u001b[K";
 let isShowingProgress = false;
 
-/** A result, on stdout. Piped text keeps every byte; a terminal is spared a server's control codes. */
+/** Prints a result on stdout. Piped text keeps every byte, but control codes are kept from a terminal. */
 export function print(text: string): void {
   clearProgress();
   const shown = process.stdout.isTTY ? printable(text) : text;
@@ -14,7 +16,7 @@ export function printJson(value: unknown): void {
   print(JSON.stringify(value ?? null, undefined, 2));
 }
 
-/** Anything that is not the result, on stderr. */
+/** Prints anything that is not the result on stderr. */
 export function note(text: string): void {
   clearProgress();
   process.stderr.write(`${printable(text)}\n`);
@@ -28,7 +30,7 @@ export function printError(message: string): void {
   note(`error: ${message.replaceAll("\n", "\n  ")}`);
 }
 
-/** One line that is rewritten in place. A log gets none. */
+/** Shows one line that is rewritten in place, and nothing when stderr is not a terminal. */
 export function showProgress(text: string): void {
   if (!process.stderr.isTTY || process.env.TERM === "dumb") return;
   process.stderr.write(CLEAR_LINE + shorten(oneLine(text), (process.stderr.columns || 80) - 1));
@@ -56,4 +58,28 @@ export function columns(rows: readonly string[][], width = Infinity): string {
 
 export function terminalWidth(): number {
   return (process.stdout.isTTY && process.stdout.columns) || Infinity;
+}
+
+/** Prints each failure, and gives the exit code: 0 where there is none. */
+export function reportFailures(failures: readonly LoadFailure[]): number {
+  for (const { name, error } of failures) {
+    printError(name === undefined || error.reason.includes(name) ? error.message : `${name}: ${error.message}`);
+  }
+  return Math.max(0, ...failures.map(({ error }) => error.exitCode));
+}
+
+export function failuresAsJson(failures: readonly LoadFailure[]): object[] {
+  return failures.map(({ name, label, error }) => ({
+    server: name ?? label,
+    code: error.code,
+    message: error.message,
+  }));
+}
+
+export function noteLearned(tools: readonly string[]): void {
+  note(
+    tools.length > 0
+      ? `Learned the output of ${shorten(tools.join(", "), 400)}. Commit ${SHAPES_FILE} with the tree.`
+      : "Nothing new was learned: each tool that answered declares its output, or fits the shape that is known.",
+  );
 }

@@ -5,15 +5,31 @@ import type { Connection } from "../model/connection.js";
 import { shownPath } from "../model/paths.js";
 import { counted } from "../model/text.js";
 import type { TreeReport } from "../project/generate/generate-tree.js";
-import type { Drift } from "../project/tree/drift.js";
-import { failuresAsJson } from "./common-arguments.js";
-import { columns } from "./terminal.js";
+import { hasDrift, type Drift } from "../project/tree/drift.js";
+import { columns, failuresAsJson, print, printJson, reportFailures } from "./terminal.js";
 
 const MOST_PATHS_SHOWN = 20;
-
 const MOST_CHANGES_SHOWN = 20;
 
-export function reportAsJson({ servers, drift, failures, secrets }: TreeReport, isStale: boolean): object {
+/** Prints what a generation did or, under `check`, what it found. Gives the exit code. */
+export async function printReport(
+  report: TreeReport,
+  treeDir: string,
+  { check, json }: { check?: boolean; json?: boolean },
+): Promise<number> {
+  const { previous, servers } = report;
+  const failureCode = reportFailures(report.failures);
+  const isStale = hasDrift(report.drift) || report.interrupted;
+  let changes: Change[] | undefined;
+  if (check && isStale)
+    changes = previous ? (await import("../schema/compare/server-changes.js")).changesBetween(previous, servers) : [];
+  if (json) printJson({ ...reportAsJson(report, isStale), changes });
+  else if (changes) print(await describeStale(report, changes, treeDir));
+  else if (servers.length > 0 && (isStale || failureCode === 0)) print(describeTree(report, treeDir));
+  return failureCode || (changes ? 1 : 0);
+}
+
+function reportAsJson({ servers, drift, failures, secrets }: TreeReport, isStale: boolean): object {
   return {
     drift: isStale,
     servers: servers.map(({ name, tools }) => ({ name, tools: tools.length })),
@@ -27,7 +43,7 @@ function filesOf({ added, changed, removed, inTheWay }: Drift): [verb: string, p
   return Object.entries({ added, changed: [...changed, ...inTheWay], removed }).filter(([, paths]) => paths.length > 0);
 }
 
-export function describeTree({ servers, drift }: TreeReport, treeDir: string): string {
+function describeTree({ servers, drift }: TreeReport, treeDir: string): string {
   const tools = counted(
     servers.reduce((sum, server) => sum + server.tools.length, 0),
     "tool",
@@ -37,11 +53,7 @@ export function describeTree({ servers, drift }: TreeReport, treeDir: string): s
   return `${shownPath(treeDir)}: ${tools} from ${from}; ${changes.join(", ") || "up to date"}.`;
 }
 
-export async function describeStale(
-  { drift, interrupted }: TreeReport,
-  changes: Change[],
-  treeDir: string,
-): Promise<string> {
+async function describeStale({ drift, interrupted }: TreeReport, changes: Change[], treeDir: string): Promise<string> {
   const { changesText } = await import("../diff/change-report.js");
   const rows = filesOf(drift).flatMap(([verb, paths]) => paths.map((path) => [`  ${verb}`, path]));
   return [

@@ -17,7 +17,7 @@ import { exportServer, savingText } from "./export-server.js";
 import { finderOf, searchWith, suggestWith, type Finder } from "../search/finder.js";
 import type { LoadContext } from "../project/load/load-sources.js";
 import { readServers, type ReadServers } from "../project/load/read-servers.js";
-import { readVocabulary } from "../project/tree/vocabulary-file.js";
+import { readVocabulary } from "../project/tree/tree-finder.js";
 
 interface From {
   openapi?: string;

@@ -1,7 +1,29 @@
 import type { ConfigTarget, ProtocolEra, StdioTarget, UrlTarget } from "./connection.js";
 
 /** Where tools come from, as the lock file records it. Strings and paths follow the rules of a `Connection`. */
-export type Source = McpSource | LocatedSource;
+export type Source = McpSource | LocatedSource | ClientSource;
+
+/** The keys, and flags, that name a source, each with the keys that may go with it beside `folder`. */
+export const SOURCE_KEYS = {
+  url: ["headers", "protocol"],
+  stdio: ["protocol"],
+  config: ["protocol"],
+  from: ["protocol"],
+  client: [],
+  openapi: ["headers", "baseUrl", "credentials"],
+  graphql: ["headers", "baseUrl"],
+  routes: ["headers", "baseUrl"],
+  commands: [],
+  workflows: [],
+} as const;
+
+export type SourceKey = keyof typeof SOURCE_KEYS;
+
+/** An MCP client that a program connected and handed to the library. */
+export interface ClientSource {
+  kind: "client";
+  folder: string;
+}
 
 export interface McpSource {
   kind: "mcp";
@@ -9,7 +31,7 @@ export interface McpSource {
   target: StdioTarget | UrlTarget | Omit<ConfigTarget, "entry">;
   /** The server's folder. Defaults to a short form of its own name. */
   folder?: string;
-  /** Skips negotiation. */
+  /** The protocol era to use without negotiating. */
   era?: ProtocolEra;
 }
 
@@ -41,11 +63,11 @@ export interface Selection {
 }
 
 export interface RecordedSelection extends Selection {
-  /** What `for` or `usedBy` came to, each as `server/wire name`. For an intent it is recorded, so that it cannot shift. */
+  /** The tools that `for` or `usedBy` chose, as `server/wire name`. An intent's are stored, so that they stay the same. */
   chosen?: string[];
 }
 
-/** A URL, or a variable that holds one. */
+/** Whether the location is a URL, or a variable that holds one. */
 export function isFetched({ location }: Pick<LocatedSource, "location">): boolean {
   return /^(https?:\/\/|\$\{)/i.test(location);
 }

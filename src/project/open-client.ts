@@ -1,12 +1,14 @@
 import { openSync, writeSync } from "node:fs";
 import { messageOf, ProjectError, type Warn } from "../model/errors.js";
 import { skimWhole } from "../model/lock-skim.js";
+import { isCallable } from "../model/server.js";
 import type { Observation } from "../model/shapes.js";
 import { Client } from "../runtime/client.js";
 import { knownTree } from "../runtime/locate-tree.js";
 import { middlewareFor, type Policy } from "../runtime/middleware/chain.js";
 import { shapes } from "../runtime/middleware/shapes.js";
 import { openTransport } from "../runtime/transports/open-transport.js";
+import { useClient } from "../runtime/tree-client.js";
 import { mergeShapes } from "../schema/learn/observe.js";
 import { guardedTools } from "../search/guarded-tools.js";
 import type { SourceContext } from "../sources/source-reader.js";
@@ -33,7 +35,7 @@ export interface OpenClient {
 export async function openClient(
   { all, secrets }: Pick<ReadServers, "all" | "secrets">,
   options: ClientOptions,
-  { treeDir, connectTimeoutMs, maxMessageBytes, warn }: SourceContext,
+  { treeDir, connectTimeoutMs, maxMessageBytes, clients, warn }: SourceContext,
 ): Promise<OpenClient> {
   const seen = new Map<string, Observation>();
   const learn = ({ server, tool, shape }: Observation): void => {
@@ -45,13 +47,14 @@ export async function openClient(
     findTree: () => knownTree(treeDir, skimWhole(all)),
     middleware: middlewareFor({
       validate: options.validate ? (await import("../runtime/middleware/validate.js")).validate(all) : undefined,
-      confirm: guardedTools(all, options.confirm),
+      confirm: guardedTools(all.filter(isCallable), options.confirm),
       audit: options.audit === undefined ? undefined : auditTo(options.audit, warn),
       shapes: shapes(options.learn ? learn : undefined),
     }),
     openTransport,
   });
   client.configure({ env: secrets, connectTimeoutMs, maxMessageBytes, onWarning: warn });
+  for (const [server, own] of clients ?? []) useClient(client, server, own);
   const takeObservations = (): Observation[] => {
     const observations = [...seen.values()];
     seen.clear();

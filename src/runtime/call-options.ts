@@ -20,6 +20,8 @@ export interface CallOptions {
 export interface RequestOptions extends CallOptions, Asking {
   /** The kinds of question that the caller can answer. */
   elicitModes?: ("form" | "url")[] | undefined;
+  /** Sends the arguments as they are, even through a client that validates its other calls. */
+  skipValidation?: boolean | undefined;
   /** The workflow that makes this call, if one does. */
   workflow?: { server: string; tool: string } | undefined;
 }

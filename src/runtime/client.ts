@@ -37,6 +37,8 @@ export interface ClientParts {
 export class Client {
   readonly #parts: ClientParts;
   readonly #transports = new Map<string, Transport>();
+  /** The transports that were handed in, by server. Each serves every caller. */
+  readonly #given = new Map<string, Transport>();
   #tree: KnownTree | undefined;
   #settings: ClientSettings = {};
 
@@ -66,7 +68,7 @@ export class Client {
   useTransport(server: string, open: (context: TransportContext) => Transport): void {
     this.#connectionOf(server);
     void this.#transports.get(server)?.close();
-    this.#transports.set(server, open(this.#contextOf(server)));
+    this.#given.set(server, open(this.#contextOf(server)));
   }
 
   /** Closes every connection. A later call connects again. */
@@ -92,7 +94,7 @@ export class Client {
    */
   #transportOf(server: string, elicitModes: RequestOptions["elicitModes"] = []): Transport {
     const key = [server, ...elicitModes].join("/");
-    let transport = this.#transports.get(key);
+    let transport = this.#given.get(server) ?? this.#transports.get(key);
     if (!transport) {
       const context = this.#contextOf(server, elicitModes.length > 0 ? { elicitModes } : {});
       this.#transports.set(key, (transport = this.#parts.openTransport(this.#connectionOf(server), context)));

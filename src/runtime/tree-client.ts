@@ -51,11 +51,15 @@ export function createClient<ServerName extends string>(
       throw new ProjectError("usage", "raw() got no result from the function.", "Pass it one of the tree's functions.");
     },
     configure: (settings) => client.configure(settings),
-    useClient: (server, own) =>
-      client.useTransport(
-        server,
-        (context) => new McpTransport(mcpSessionOf(own, { name: server, warn: context.warn }), context),
-      ),
+    useClient: (server, own) => useClient(client, server, own),
     close: () => client.close(),
   };
+}
+
+/** Sends a server's calls through an MCP client that the user connected. */
+export function useClient(client: Client, server: string, own: McpClient): void {
+  client.useTransport(
+    server,
+    (context) => new McpTransport(mcpSessionOf(own, { name: server, warn: context.warn }), context),
+  );
 }

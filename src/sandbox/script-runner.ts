@@ -2,17 +2,18 @@ import { signatureOf } from "../emit/code/signature.js";
 import { ProjectError } from "../model/errors.js";
 import type { ExecuteResult } from "../model/executor.js";
 import { isJsonObject } from "../model/json.js";
-import type { FoundTool } from "../model/server.js";
+import type { FoundTool, Server } from "../model/server.js";
 import { shorten } from "../model/text.js";
 import type { RequestOptions } from "../runtime/call-options.js";
 import type { Client } from "../runtime/client.js";
 import { jsonSafe } from "../runtime/transports/http/json-safe.js";
-import type { ExecuteOptions, SandboxExecutor } from "./engine/executor.js";
+import { SandboxExecutor, type ExecuteOptions } from "./engine/executor.js";
 import { unlistedKey } from "../schema/for-hosts.js";
 import { selfContained } from "../schema/prune.js";
 import { qualifiedNames } from "../search/filter.js";
 import { didYouMean } from "../model/nearest.js";
-import type { Toolbox } from "./toolbox.js";
+import type { SandboxLimits } from "./engine/protocol.js";
+import { Toolbox } from "./toolbox.js";
 import { TypeCheck } from "./check/type-check.js";
 
 export interface CallRecord extends FoundTool {
@@ -32,21 +33,22 @@ const SIGNATURES_SHOWN = 4;
 /** Checks an agent's script and runs it in the sandbox, where each tool is a call through the client. */
 export class ScriptRunner {
   readonly typeCheck = new TypeCheck();
-  readonly #toolbox: Toolbox;
+  readonly toolbox: Toolbox;
   readonly #client: Client;
   readonly #sandbox: SandboxExecutor;
 
-  constructor(toolbox: Toolbox, client: Client, sandbox: SandboxExecutor) {
-    this.#toolbox = toolbox;
+  /** A script may call the tools of `servers`. `all` are the same servers before selection. */
+  constructor(servers: Server[], all: Server[], client: Client, limits?: Partial<SandboxLimits>) {
+    this.toolbox = new Toolbox(servers, all);
     this.#client = client;
-    this.#sandbox = sandbox;
+    this.#sandbox = new SandboxExecutor(limits);
   }
 
   /** Throws what is wrong, with the signatures that would mend it. `leftOut` are tools that the reader may be told of. */
   async check(code: string, leftOut: readonly string[] = []): Promise<void> {
     const named = this.#namedIn(code);
-    const { servers } = this.#toolbox;
-    const faults = (await this.typeCheck.faultsOf(code, servers, named, await this.#toolbox.filesOf(named))).slice(
+    const { servers } = this.toolbox;
+    const faults = (await this.typeCheck.faultsOf(code, servers, named, await this.toolbox.filesOf(named))).slice(
       0,
       FAULTS_SHOWN,
     );
@@ -115,7 +117,7 @@ export class ScriptRunner {
         throw error;
       }
     };
-    const fns = this.#toolbox.servers.flatMap((server) =>
+    const fns = this.toolbox.servers.flatMap((server) =>
       server.tools.map(
         (tool) => [`${server.name}/${tool.function}`, (input: unknown) => call({ server, tool }, input)] as const,
       ),
@@ -131,7 +133,7 @@ export class ScriptRunner {
 
   #namedIn(code: string): FoundTool[] {
     const words = new Set(code.match(/[\p{ID_Continue}$]+/gu));
-    return this.#toolbox.servers.flatMap((server) =>
+    return this.toolbox.servers.flatMap((server) =>
       server.tools.flatMap((tool) => (words.has(tool.function) ? { server, tool } : [])),
     );
   }

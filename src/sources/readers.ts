@@ -1,11 +1,13 @@
 import { ProjectError } from "../model/errors.js";
 import type { Source } from "../model/source.js";
 import { locatedReader } from "./located-source.js";
+import { clientReader } from "./mcp/client-reader.js";
 import { mcpReader } from "./mcp/reader.js";
 import type { SourceReader } from "./source-reader.js";
 
 const READERS: Record<Source["kind"], SourceReader<Source>> = {
   mcp: mcpReader,
+  client: clientReader,
   openapi: locatedReader(() => import("./openapi/load/load-server.js")),
   graphql: locatedReader(() => import("./graphql/load-server.js")),
   routes: locatedReader(() => import("./routes/load-server.js")),

@@ -3,6 +3,7 @@ import type { Warn } from "../model/errors.js";
 import type { Files } from "../model/output.js";
 import type { Server, SourceTool } from "../model/server.js";
 import type { Source } from "../model/source.js";
+import type { McpClient } from "../runtime/index.js";
 
 export interface SourceContext extends Surroundings {
   warn: Warn;
@@ -15,6 +16,8 @@ export interface SourceContext extends Surroundings {
   others?: () => Promise<{ servers: Server[]; files: Files }>;
   /** Files that exist only in memory, by absolute path. */
   unsaved?: ReadonlyMap<string, string>;
+  /** The MCP clients that a program has connected, by folder. */
+  clients?: ReadonlyMap<string, McpClient>;
 }
 
 /** A reader tells the watcher what a source depends on, so that the source is read again when that changes. */

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { helpText } from "../../src/cli/help.js";
-import { COMMANDS } from "../../src/cli/table/commands.js";
-import { GENERATE } from "../../src/cli/table/generating.js";
+import { COMMANDS, GENERATE } from "../../src/cli/commands/index.js";
 
 test.each(Object.entries({ "": GENERATE, ...COMMANDS }))(
   "the help of %j fits 80 columns, and loses no word",

@@ -1,30 +1,64 @@
-import { changesMarkdown, changesText } from "../../diff/change-report.js";
+import { resolve } from "node:path";
 import { ProjectError } from "../../model/errors.js";
-import { oneOf } from "../../model/output.js";
-import { diffTools } from "../../diff/diff-tools.js";
-import { realPath } from "../../platform/paths.js";
-import { has, valueOf, type Arguments } from "../arguments.js";
-import { contextOf, failuresAsJson, reportFailures, selectionOf } from "../common-arguments.js";
-import { sourcesOf } from "../source-arguments.js";
-import { print, printJson } from "../terminal.js";
+import { command } from "../command.js";
+import { JSON_FLAG, OUT_FLAG, projectOf, SELECTION_FLAGS, SOURCE_FLAGS } from "../flags.js";
+import { failuresAsJson, print, printJson, reportFailures } from "../terminal.js";
 
-export async function run(args: Arguments): Promise<number> {
-  const failOn = oneOf("--fail-on", valueOf(args, "fail-on") ?? "any", ["any", "breaking"]);
-  if (has(args, "json") && has(args, "markdown"))
-    throw new ProjectError("usage", "--json and --markdown each choose the format.", "Give one of them.");
-  const context = contextOf(args);
-  const { usedBy: _, ...selection } = selectionOf(args);
-  const code = valueOf(args, "used-by");
-  const sources = sourcesOf(args, context.treeDir);
-  const request = { locks: args.positionals, sources, selection, usedBy: code && realPath(code) };
-  const { changes, failures } = await diffTools(request, context);
+export const diff = command({
+  usage: "[OLD [NEW]]",
+  summary: "Say what changed upstream, what breaks, and where. OLD and NEW are lock files or trees.",
+  takes: [0, 2],
+  groups: [
+    {
+      title: "Options",
+      flags: {
+        ...OUT_FLAG,
+        ...JSON_FLAG,
+        markdown: { help: "Print Markdown for a pull request" },
+        "fail-on": {
+          value: "LEVEL",
+          choices: ["any", "breaking"],
+          help: "Exit 1 on any change (any, the default) or only on a breaking one (breaking)",
+        },
+      },
+    },
+    SOURCE_FLAGS,
+    {
+      ...SELECTION_FLAGS,
+      flags: {
+        ...SELECTION_FLAGS.flags,
+        "used-by": { value: "DIR", help: "Name the lines in DIR that each change hits" },
+      },
+    },
+  ],
+  examples: ["diff", "diff --used-by src --fail-on breaking", "diff old.lock.json --markdown"],
 
-  const failureCode = reportFailures(failures);
-  if (has(args, "json")) printJson({ changes, failures: failuresAsJson(failures) });
-  else {
-    const text = has(args, "markdown") ? changesMarkdown(changes) : changesText(changes);
-    const unread = failures.length > 0 ? ["Some sources could not be read, and were not compared."] : [];
-    print([...(changes.length > 0 || failures.length === 0 ? [text] : []), ...unread].join("\n\n"));
-  }
-  return failureCode || (changes.some(({ severity }) => failOn === "any" || severity === "breaking") ? 1 : 0);
-}
+  async run(args) {
+    const { json, markdown, "fail-on": failOn = "any" } = args.flags;
+    if (json && markdown)
+      throw new ProjectError("usage", "--json and --markdown each choose the format.", "Give one of them.");
+    const { config, context } = await projectOf(args);
+    // Here --used-by annotates the changes, and does not narrow them.
+    const { usedBy, ...selection } = config.selection;
+    const { diffTools } = await import("../../diff/diff-tools.js");
+    const { changes, failures } = await diffTools(
+      {
+        locks: args.positionals,
+        sources: config.sources,
+        selection,
+        usedBy: usedBy && resolve(config.treeDir, usedBy),
+      },
+      context,
+    );
+
+    const failureCode = reportFailures(failures);
+    if (json) printJson({ changes, failures: failuresAsJson(failures) });
+    else {
+      const { changesMarkdown, changesText } = await import("../../diff/change-report.js");
+      const text = markdown ? changesMarkdown(changes) : changesText(changes);
+      const unread = failures.length > 0 ? ["Some sources could not be read, and were not compared."] : [];
+      print([...(changes.length > 0 || failures.length === 0 ? [text] : []), ...unread].join("\n\n"));
+    }
+    return failureCode || (changes.some(({ severity }) => failOn === "any" || severity === "breaking") ? 1 : 0);
+  },
+});

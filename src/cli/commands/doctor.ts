@@ -1,23 +1,30 @@
-import { examine } from "../../setup/doctor.js";
-import { has, type Arguments } from "../arguments.js";
-import { contextOf } from "../common-arguments.js";
-import { projectSources } from "../host-configs.js";
-import { sourcesOf } from "../source-arguments.js";
-import { print, printJson } from "../terminal.js";
+import { command } from "../command.js";
+import { JSON_FLAG, OUT_FLAG, projectOf, SOURCE_FLAGS } from "../flags.js";
+import { note, print, printJson } from "../terminal.js";
 
-export async function run(args: Arguments): Promise<number> {
-  const context = contextOf(args);
-  const findings = await examine(
-    { sources: sourcesOf(args, context.treeDir), defaultSources: () => projectSources(context.treeDir) },
-    context,
-  );
-  const lines = findings.map(({ status, subject, detail, mend }) => {
-    const text = [detail.startsWith(`${subject}: `) ? detail : `${subject}: ${detail}`, ...(mend ? [mend] : [])].join(
-      "\n",
+export const doctor = command({
+  usage: "",
+  summary: "Check Node, the config, each variable and server, and the tree.",
+  takes: [0, 0],
+  groups: [{ title: "Options", flags: { ...OUT_FLAG, ...JSON_FLAG } }, SOURCE_FLAGS],
+  examples: ["doctor", "doctor --from cursor"],
+
+  async run(args) {
+    const { config, context } = await projectOf(args);
+    const { examine } = await import("../../setup/doctor.js");
+    const { defaultSources } = await import("../../project/source-options.js");
+    const findings = await examine(
+      { sources: config.sources, defaultSources: () => defaultSources({ ...config, note }) },
+      context,
     );
-    return `${status.padEnd(6)} ${text.replaceAll("\n", "\n       ")}`;
-  });
-  if (has(args, "json")) printJson(findings);
-  else print(lines.join("\n"));
-  return Math.max(0, ...findings.map(({ exitCode = 0 }) => exitCode));
-}
+    const lines = findings.map(({ status, subject, detail, mend }) => {
+      const text = [detail.startsWith(`${subject}: `) ? detail : `${subject}: ${detail}`, ...(mend ? [mend] : [])].join(
+        "\n",
+      );
+      return `${status.padEnd(6)} ${text.replaceAll("\n", "\n       ")}`;
+    });
+    if (args.flags.json) printJson(findings);
+    else print(lines.join("\n"));
+    return Math.max(0, ...findings.map(({ exitCode = 0 }) => exitCode));
+  },
+});

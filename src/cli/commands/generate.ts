@@ -1,89 +1,114 @@
 import { join } from "node:path";
-import type { Change } from "../../model/change.js";
 import { ProjectError } from "../../model/errors.js";
-import { CATALOG_DETAILS, catalogFormats, IMPORT_EXTENSIONS, oneOf, type OutputOptions } from "../../model/output.js";
+import { CATALOG_DETAILS, CATALOG_FORMATS, catalogFormats, IMPORT_EXTENSIONS } from "../../model/output.js";
 import { SHAPES_FILE } from "../../model/shapes.js";
-import { generateTree, type TreeReport, type TreeRequest } from "../../project/generate/generate-tree.js";
-import type { LoadContext } from "../../project/load/load-sources.js";
-import { hasDrift } from "../../project/tree/drift.js";
-import { readLock } from "../../project/tree/read-lock.js";
-import { has, valueOf, valuesOf, type Arguments } from "../arguments.js";
-import { contextOf, pathFromTree, reportFailures, selectionOf } from "../common-arguments.js";
-import { projectSources } from "../host-configs.js";
-import { noteLearned } from "../learning.js";
-import { sourcesOf } from "../source-arguments.js";
-import { note, print, printError, printJson } from "../terminal.js";
-import { advice, describeStale, describeTree, reportAsJson } from "../tree-report.js";
+import type { Watcher } from "../../sources/source-reader.js";
+import { command } from "../command.js";
+import { JSON_FLAG, OUT_FLAG, projectOf, SELECTION_FLAGS, SOURCE_FLAGS } from "../flags.js";
+import { note, noteLearned, printError } from "../terminal.js";
 
 /** Each flag, and those that it cannot go with. */
-const RIVALS = { offline: ["watch", "probe", "prune"], check: ["watch", "probe"], watch: ["probe"] };
+const CONFLICTS = [
+  ["offline", ["watch", "probe", "prune"]],
+  ["check", ["watch", "probe"]],
+  ["watch", ["probe"]],
+] as const;
 
-export async function run(args: Arguments): Promise<number> {
-  for (const [flag, rivals] of Object.entries(RIVALS)) {
-    const rival = has(args, flag) && rivals.find((name) => has(args, name));
-    if (rival) throw new ProjectError("usage", `--${flag} cannot go with --${rival}.`, "Give one of them.");
-  }
-  const context = contextOf(args);
-  const request: TreeRequest = {
-    sources: sourcesOf(args, context.treeDir),
-    defaultSources: () => projectSources(context.treeDir),
-    selection: selectionOf(args),
-    output: outputOf(args),
-    prune: has(args, "prune"),
-    check: has(args, "check"),
-    offline: has(args, "offline"),
-  };
-  if (!has(args, "watch")) return generateOnce(request, context, args);
+/** This runs when no command is named. */
+export const generate = command({
+  usage: "[sources] [-o DIR]",
+  summary: "Write one typed file per tool, a catalog and a client. With no source, repeat the lock file's.",
+  takes: [0, 0],
+  groups: [
+    SOURCE_FLAGS,
+    SELECTION_FLAGS,
+    {
+      title: "Output",
+      flags: {
+        ...OUT_FLAG,
+        catalog: {
+          value: "FORMAT",
+          choices: [...CATALOG_FORMATS, "none"],
+          repeatable: true,
+          help: "markdown (default), json or none",
+        },
+        detail: { value: "LEVEL", choices: CATALOG_DETAILS, help: "names, summary (default) or full" },
+        "client-import": { value: "PATH", help: "Import callMCPTool from PATH in place of our runtime" },
+        "import-extension": {
+          value: "EXT",
+          choices: IMPORT_EXTENSIONS,
+          help: "js (default), ts or none, for the tree's own imports",
+        },
+        "no-index": { help: "Write no index.ts" },
+        skill: { value: "DIR", help: "Also write DIR/SKILL.md, which points a coding agent at the tree" },
+        prune: { help: "Remove the servers of earlier runs that this one does not name" },
+        offline: { help: "Rebuild or check the tree from its lock file, and read no source" },
+        watch: { help: "Generate again when a config, a document or a server's tool list changes" },
+        probe: { help: "Learn output types by calling the read-only tools that need no argument" },
+        check: { help: "Write nothing, and exit 1 if the tree is out of date" },
+        ...JSON_FLAG,
+      },
+    },
+  ],
+  examples: [
+    '--stdio "npx -y @modelcontextprotocol/server-memory" --folder memory -o ./servers',
+    "--url https://example.com/mcp --header 'Authorization: Bearer ${TOKEN}'",
+    "--config .mcp.json --read-only",
+    "--openapi api.yaml --tag orders --base-url http://localhost:3000/v1",
+    "--check",
+    "run task.ts",
+  ],
 
-  const { watchSources } = await import("../../project/generate/watch-sources.js");
-  await watchSources(async (watcher) => {
-    watcher.file(join(context.treeDir, SHAPES_FILE));
-    await generateOnce(request, { ...context, watcher }, args).catch((error: unknown) => {
-      // Waiting cannot mend a command line, but it can a file that was caught half saved.
-      if (!(error instanceof ProjectError) || (error.code === "usage" && !readLock(context.treeDir))) throw error;
-      printError(error.message);
+  async run(args) {
+    const { flags } = args;
+    for (const [flag, others] of CONFLICTS) {
+      const other = flags[flag] && others.find((name) => flags[name]);
+      if (other) throw new ProjectError("usage", `--${flag} cannot go with --${other}.`, "Give one of them.");
+    }
+    const { catalog, detail, skill, prune, check = false, offline } = flags;
+    if (catalog) catalogFormats("--catalog", catalog);
+    const project = await projectOf(args, {
+      catalog,
+      detail,
+      skill,
+      noIndex: flags["no-index"],
+      importExtension: flags["import-extension"],
+      clientImport: flags["client-import"],
     });
-    note("Watching for changes.");
-  });
-  return 0;
-}
+    const { treeDir } = project.config;
+    const [{ advice, printReport }, { defaultSources }] = await Promise.all([
+      import("../tree-report.js"),
+      import("../../project/source-options.js"),
+    ]);
+    const request = { prune, check, offline, defaultSources: () => defaultSources({ treeDir, note }) };
 
-async function generateOnce(request: TreeRequest, context: LoadContext, args: Arguments): Promise<number> {
-  const { treeDir } = context;
-  const { check } = request;
-  const report = await generateTree(request, context);
-  const failureCode = reportFailures(report.failures);
-  const isStale = hasDrift(report.drift) || report.interrupted;
-  const changes = check && isStale ? await changesOf(report) : undefined;
+    const generateOnce = async (watcher?: Watcher): Promise<number> => {
+      const report = await project.generateTree(request, { watcher });
+      const code = await printReport(report, treeDir, flags);
+      if (flags.probe) {
+        const { probeTools } = await import("../../project/learn/probe.js");
+        const { servers, failures, untouched, secrets } = report;
+        const read = servers.filter(
+          ({ name }) => !untouched.includes(name) && !failures.some((one) => one.name === name),
+        );
+        noteLearned(await probeTools(read, project.context, { secrets, announce: (tool) => note(`Probing ${tool}`) }));
+      }
+      for (const line of advice(report, treeDir, check)) note(line);
+      return code;
+    };
+    if (!flags.watch) return generateOnce();
 
-  if (has(args, "json")) printJson({ ...reportAsJson(report, isStale), changes });
-  else if (changes) print(await describeStale(report, changes, treeDir));
-  else if (report.servers.length > 0 && (isStale || failureCode === 0)) print(describeTree(report, treeDir));
-  if (has(args, "probe")) await probe(report, context);
-  for (const line of advice(report, treeDir, check)) note(line);
-  return failureCode || (check && isStale ? 1 : 0);
-}
-
-async function probe({ servers, failures, untouched, secrets }: TreeReport, context: LoadContext): Promise<void> {
-  const { probeTools } = await import("../../project/learn/probe.js");
-  const read = servers.filter(({ name }) => !untouched.includes(name) && !failures.some((one) => one.name === name));
-  noteLearned(await probeTools(read, context, { secrets, announce: (tool) => note(`Probing ${tool}`) }));
-}
-
-async function changesOf({ previous, servers }: TreeReport): Promise<Change[]> {
-  return previous ? (await import("../../schema/compare/server-changes.js")).changesBetween(previous, servers) : [];
-}
-
-function outputOf(args: Arguments): Partial<OutputOptions> {
-  const [detail, extension, clientImport] = ["detail", "import-extension", "client-import"].map((name) =>
-    valueOf(args, name),
-  );
-  return {
-    ...(has(args, "catalog") && { catalog: catalogFormats("--catalog", valuesOf(args, "catalog")) }),
-    ...(detail && { detail: oneOf("--detail", detail, CATALOG_DETAILS) }),
-    ...(has(args, "no-index") && { index: false }),
-    ...(extension && { importExtension: oneOf("--import-extension", extension, IMPORT_EXTENSIONS) }),
-    ...(clientImport && { clientImport }),
-    ...(has(args, "skill") && { skill: pathFromTree(args, "skill") }),
-  };
-}
+    const { watchSources } = await import("../../project/generate/watch-sources.js");
+    const { readLock } = await import("../../project/tree/read-lock.js");
+    await watchSources(async (watcher) => {
+      watcher.file(join(treeDir, SHAPES_FILE));
+      await generateOnce(watcher).catch((error: unknown) => {
+        // A wrong command line ends the watch, but a file that was caught half saved will be right at the next change.
+        if (!(error instanceof ProjectError) || (error.code === "usage" && !readLock(treeDir))) throw error;
+        printError(error.message);
+      });
+      note("Watching for changes.");
+    });
+    return 0;
+  },
+});

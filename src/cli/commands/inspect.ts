@@ -1,75 +1,24 @@
-import { signatureOf } from "../../emit/code/signature.js";
-import { DEFAULT_OUTPUT } from "../../model/output.js";
-import { commandOf, routeOf, toolFile, type FoundTool, type Server, type Tool } from "../../model/server.js";
-import { counted, oneLine } from "../../model/text.js";
-import { provenanceOf, serverToolEntry, summaryOf } from "../../model/tool-entry.js";
-import { standingAlone } from "../../schema/prune.js";
-import { findTool } from "../../search/find-tool.js";
-import { has, type Arguments } from "../arguments.js";
-import { commandRoots, contextOf, reportFailures, serversOf } from "../common-arguments.js";
-import { columns, print, printJson, terminalWidth, warn } from "../terminal.js";
+import { command } from "../command.js";
+import { JSON_FLAG, OUT_FLAG, projectOf, SELECTION_FLAGS, SOURCE_FLAGS } from "../flags.js";
+import { reportFailures } from "../terminal.js";
 
-export async function run(args: Arguments): Promise<number> {
-  const [reference] = args.positionals;
-  const context = { ...contextOf(args), withLines: true };
-  const { servers, failures } = await serversOf(args, context, { tool: reference });
-  const code = reportFailures(failures);
-  if (servers.length === 0 && code !== 0) return code;
+export const inspect = command({
+  usage: "[TOOL]",
+  summary: "List the tools, or show one in full.",
+  takes: [0, 1],
+  groups: [{ title: "Options", flags: { ...OUT_FLAG, ...JSON_FLAG } }, SOURCE_FLAGS, SELECTION_FLAGS],
+  examples: ["inspect", "inspect memory/read_graph", "inspect --url https://example.com/mcp --json"],
 
-  if (reference !== undefined) {
-    const { server, tool } = findTool(servers, reference);
-    const root = commandRoots(args, context.treeDir).get(server.name);
-    if (root !== undefined) await showCommand(root, tool.name, has(args, "json"));
-    else if (has(args, "json"))
-      printJson({
-        ...serverToolEntry(server.name, standingAlone(tool, server), "full"),
-        signature: signatureOf(tool, server),
-      });
-    else print(await inFull({ server, tool }));
-  } else if (has(args, "json")) {
-    printJson(servers.flatMap(({ name, tools }) => tools.map((tool) => serverToolEntry(name, tool, "summary"))));
-  } else print(servers.map(table).join("\n\n"));
-  return code;
-}
-
-function table({ name, tools }: Server): string {
-  const hasGuesses = tools.some(({ confidence }) => confidence !== undefined);
-  const rows = tools.map((tool) => [
-    `  ${commandOf(tool) ? oneLine(tool.name) : tool.function}`,
-    oneLine(commandOf(tool) ?? wireOf(tool)),
-    effectOf(tool),
-    ...(hasGuesses ? [oneLine(provenanceOf(tool) ?? ""), String(tool.confidence)] : []),
-    summaryOf(tool),
-  ]);
-  const heading = ["  FUNCTION", "CALLS", "HINT", ...(hasGuesses ? ["FROM", "CONFIDENCE"] : []), "SUMMARY"];
-  return `${name} (${counted(tools.length, "tool")})\n${columns([heading, ...rows], terminalWidth())}`;
-}
-
-async function showCommand(root: string, name: string, asJson: boolean): Promise<void> {
-  const info = await (await import("../../sources/commands/command-info.js")).commandInfo(root, name);
-  const { help, fault, ...facts } = info;
-  if (fault) warn(fault);
-  if (asJson) printJson(info);
-  else
-    print(
-      `${columns(Object.entries(facts).flatMap(([key, value]) => (value ? [[key, oneLine(value)]] : [])))}\n\n${help ?? ""}`,
-    );
-}
-
-function wireOf(tool: Tool): string {
-  const route = routeOf(tool);
-  return route ? `${route.method} ${route.path}` : tool.name;
-}
-
-function effectOf({ hints }: Tool): string {
-  return hints?.readOnly ? "read-only" : hints?.destructive ? "destructive" : "";
-}
-
-/** The tool's file, and after it the shared types that the file imports. */
-async function inFull({ server, tool }: FoundTool): Promise<string> {
-  const { emitServerCode } = await import("../../emit/code/server-code.js");
-  const files = await emitServerCode({ ...server, tools: [tool] }, { ...DEFAULT_OUTPUT, index: false }, warn);
-  const own = toolFile(server.name, tool);
-  const paths = [own, ...[...files.keys()].filter((path) => path !== own)];
-  return paths.map((path) => (files.get(path) ?? "").replace(/^.*/, () => `// ${path}`)).join("\n");
-}
+  async run(args) {
+    const [name] = args.positionals;
+    const project = await projectOf(args);
+    project.context.withLines = true;
+    const { servers, failures } = await project.read({ tool: name });
+    const code = reportFailures(failures);
+    if (servers.length === 0 && code !== 0) return code;
+    const { printTool, printTools } = await import("../tool-report.js");
+    if (name === undefined) printTools(servers, args.flags.json ?? false);
+    else await printTool(servers, name, project.config, args.flags.json ?? false);
+    return code;
+  },
+});

@@ -1,103 +1,101 @@
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { stringify as stringifyToml } from "smol-toml";
-import manifest from "../../../package.json" with { type: "json" };
-import { builtFile } from "../../platform/installation.js";
-import { hostNamed } from "../../hosts/host-files.js";
-import { isFolder } from "../../platform/disk.js";
-import { exportedName, MAIN_SCRIPT } from "../../export/manifest.js";
-import { ProjectError } from "../../model/errors.js";
-import type { JsonObject } from "../../model/json.js";
-import { oneOf } from "../../model/output.js";
 import { shownPath } from "../../model/paths.js";
-import { register, type Registration, type Word } from "../../setup/register.js";
-import { variablesOf } from "../../runtime/endpoints/server-variables.js";
-import { guardedTools } from "../../search/guarded-tools.js";
 import { realPath } from "../../platform/paths.js";
-import { has, refuseWithout, valueOf, type Arguments } from "../arguments.js";
-import { contextOf, serversOf } from "../common-arguments.js";
-import { limitsOf, modeOf, policyOf } from "../serve-arguments.js";
-import { MODE_FLAGS, POLICY_FLAGS, SANDBOX_FLAGS, SELECTION_FLAGS } from "../table/flags.js";
+import type { Registration, Word } from "../../setup/register.js";
+import { command, refuseWithout } from "../command.js";
+import {
+  JSON_FLAG,
+  limitsOf,
+  MODE_FLAGS,
+  modeOf,
+  OUT_FLAG,
+  POLICY_FLAGS,
+  projectOf,
+  SANDBOX_FLAGS,
+  SELECTION_FLAGS,
+  type ProjectArguments,
+} from "../flags.js";
 import { note, print, printJson } from "../terminal.js";
 
+/** These flags are written into the host's entry, for `serve` to read. */
 const PASSED_ON = [MODE_FLAGS, SELECTION_FLAGS, POLICY_FLAGS, SANDBOX_FLAGS];
-const PATH_FLAGS = new Set(["used-by", "audit"]);
+const PATH_FLAGS = new Set<string>(["used-by", "audit"] satisfies (keyof ProjectArguments["flags"])[]);
 
-export async function run(args: Arguments): Promise<number> {
-  const [scope, exported] = [valueOf(args, "scope"), valueOf(args, "exported")];
-  if (exported !== undefined) refuseWithout(args, "a tree, and not --exported", PASSED_ON);
-  const host = hostNamed(args.positionals[0] ?? "");
-  const name = valueOf(args, "name") ?? (exported === undefined ? manifest.name : exportedName(exported));
-  const launch = has(args, "remove")
-    ? {}
-    : exported === undefined
-      ? await serveCommand(args)
-      : exportedCommand(exported);
-  return registerAndSay(
+export const register = command({
+  usage: "HOST",
+  summary: "Add our serve command, or an exported server, to a host's config.",
+  takes: [1, 1],
+  groups: [
     {
-      host,
-      name,
-      scope: scope === undefined ? undefined : oneOf("--scope", scope, ["project", "user"] as const),
-      dryRun: has(args, "dry-run"),
-      ...launch,
+      title: "Options",
+      flags: {
+        ...OUT_FLAG,
+        scope: {
+          value: "SCOPE",
+          choices: ["project", "user"],
+          help: "project (default, where the host has one) or user",
+        },
+        name: { value: "NAME", help: "The entry's name (default: mcp-project)" },
+        exported: { value: "DIR", help: "Register this exported server" },
+        remove: { help: "Take the entry out" },
+        "dry-run": { help: "Say what would change, and write nothing" },
+        ...JSON_FLAG,
+      },
     },
-    has(args, "json"),
-  );
-}
+    MODE_FLAGS,
+    SELECTION_FLAGS,
+    POLICY_FLAGS,
+    SANDBOX_FLAGS,
+  ],
+  examples: [
+    "register claude-code --mode code",
+    "register gemini --scope user --read-only",
+    "register cursor --remove",
+  ],
 
-function registerAndSay(request: Registration, asJson: boolean): number {
-  const { file, outcome, entry } = register(request);
-  const { name, host, dryRun } = request;
+  async run(args) {
+    const { flags } = args;
+    const { exported, scope } = flags;
+    if (exported !== undefined) refuseWithout(flags, "a tree, and not --exported", PASSED_ON);
+    const [{ hostNamed }, { exportedName }, { exportedCommand, serveCommand }] = await Promise.all([
+      import("../../hosts/host-files.js"),
+      import("../../export/manifest.js"),
+      import("../../setup/serve-command.js"),
+    ]);
+    const host = hostNamed(args.positionals[0] ?? "");
+    const name = flags.name ?? (exported === undefined ? "mcp-project" : exportedName(exported));
+    const request: Registration = { host, name, scope, dryRun: flags["dry-run"] };
+    if (flags.remove) return registerAndSay(request, flags.json);
+    if (exported !== undefined) return registerAndSay({ ...request, ...exportedCommand(exported) }, flags.json);
+
+    const project = await projectOf(args, {}, limitsOf(flags));
+    const read = modeOf(flags) === "build" ? { servers: [], all: [] } : await project.read();
+    const words = args.given
+      .filter((flag) => PASSED_ON.some((group) => flag.name in group.flags))
+      .flatMap(({ name, value }): Word[] => [
+        `--${name}`,
+        ...(PATH_FLAGS.has(name) ? [{ path: realPath(value) }] : value ? [value] : []),
+      ]);
+    return registerAndSay({ ...request, ...serveCommand(read, project.config, words) }, flags.json);
+  },
+});
+
+async function registerAndSay(request: Registration, asJson = false): Promise<number> {
+  const { file, outcome, entry } = (await import("../../setup/register.js")).register(request);
+  const { name, host, dryRun, variables = [] } = request;
   if (asJson) printJson({ file, name, outcome, entry });
-  else if (dryRun)
-    print(`${shownPath(file)}: ${name} would be ${outcome}.${entry ? `\n${entryText(entry, file)}` : ""}`);
-  else
+  else if (dryRun) {
+    const text =
+      file.endsWith(".toml") && entry
+        ? (await import("smol-toml")).stringify(entry)
+        : JSON.stringify(entry, undefined, 2);
+    print(`${shownPath(file)}: ${name} would be ${outcome}.${entry ? `\n${text}` : ""}`);
+  } else
     print(
       `${shownPath(file)}: ${name} is ${outcome}.${outcome === "unchanged" ? "" : ` Restart ${host.title} to see it.`}`,
     );
-  const { command, variables = [] } = request;
-  if (command && variables.length > 0 && host.lacksShellVariables)
+  if (request.command && variables.length > 0 && host.lacksShellVariables)
     note(
       `${host.title} does not pass on your shell's variables. Add those that you use to the entry's "env": ${variables.join(", ")}.`,
     );
   return 0;
-}
-
-function entryText(entry: JsonObject, file: string): string {
-  return file.endsWith(".toml") ? stringifyToml(entry) : JSON.stringify(entry, undefined, 2);
-}
-
-export function exportedCommand(folder: string): Pick<Registration, "command"> {
-  const path = join(realPath(folder), MAIN_SCRIPT);
-  if (existsSync(path)) return { command: ["node", { path }] };
-  throw new ProjectError(
-    "usage",
-    `There is no ${shownPath(path)}.`,
-    "Run npm install and npm run build in the exported folder.",
-  );
-}
-
-async function serveCommand(args: Arguments): Promise<Pick<Registration, "command" | "variables">> {
-  const context = contextOf(args);
-  // Tried now, since a host would only show that the server failed to start.
-  const { servers, all } = modeOf(args) === "build" ? { servers: [], all: [] } : await serversOf(args, context);
-  const { confirm, audit } = policyOf(args);
-  guardedTools(all, confirm);
-  limitsOf(args);
-  if (audit !== undefined && !isFolder(dirname(audit)))
-    throw new ProjectError("usage", `The folder of the audit log ${audit} does not exist.`, "Create it first.");
-  const flags = args.flags
-    .filter(({ name }) => PASSED_ON.some((group) => name in group.flags))
-    .flatMap(({ name, value }): Word[] => [
-      `--${name}`,
-      ...(PATH_FLAGS.has(name) ? [{ path: realPath(value) }] : value ? [value] : []),
-    ]);
-  const installed = join(process.cwd(), "node_modules", manifest.name, "dist/cli.js");
-  const path = existsSync(installed) ? installed : builtFile("cli.js");
-  // npm may clear its npx cache at any time.
-  const program: Word[] = /[\\/]_npx[\\/]/.test(path)
-    ? ["npx", "-y", `${manifest.name}@${manifest.version}`]
-    : ["node", { path }];
-  const variables = new Set(servers.flatMap((server) => variablesOf(server, context).map(({ name }) => name)));
-  return { command: [...program, "serve", "-o", { path: context.treeDir }, ...flags], variables: [...variables] };
 }

@@ -1,27 +1,45 @@
 import { ProjectError } from "../../model/errors.js";
-import { runScript, type RunOptions } from "../../run/run-script.js";
-import { has, refuseWithout, type Arguments } from "../arguments.js";
-import { noteLearned } from "../learning.js";
-import { POLICY_FLAGS, SANDBOX_FLAGS, SELECTION_FLAGS } from "../table/flags.js";
-import { warn } from "../terminal.js";
+import { command, refuseWithout } from "../command.js";
+import { LEARN_FLAG, limitsOf, OUT_FLAG, POLICY_FLAGS, projectOf, SANDBOX_FLAGS, SELECTION_FLAGS } from "../flags.js";
+import { noteLearned, warn } from "../terminal.js";
 
-export async function run(args: Arguments): Promise<number> {
-  const [script = "", ...scriptArgs] = args.positionals;
-  if (has(args, "sandbox")) {
-    if (scriptArgs.length + args.rest.length > 0)
-      throw new ProjectError("usage", "A script in the sandbox takes no arguments.", "Write the values into it.");
-    return (await import("../run-sandboxed.js")).runSandboxed(script, args);
-  }
-  refuseWithout(args, "--sandbox", [SANDBOX_FLAGS, POLICY_FLAGS, SELECTION_FLAGS, "out"]);
-  const options: RunOptions = {
-    script,
-    args: [...scriptArgs, ...args.rest],
-    check: !has(args, "no-check"),
-    env: has(args, "verbose") ? { MCP_PROJECT_VERBOSE: "1" } : undefined,
-  };
-  if (!has(args, "learn")) return runScript(options);
-  const { learnFromScript } = await import("../../run/learn-from-script.js");
-  const { code, learned } = await learnFromScript(options, warn);
-  noteLearned(learned);
-  return code;
-}
+export const run = command({
+  usage: "SCRIPT.ts [-- ARGS]",
+  summary: "Type-check a script, then run it. It needs no package.json and nothing installed.",
+  takes: [1, Infinity],
+  groups: [
+    {
+      title: "Options",
+      flags: {
+        "no-check": { help: "Skip the type check" },
+        ...LEARN_FLAG,
+        sandbox: { help: "Give it nothing but the tools. The flags below need this one" },
+        ...OUT_FLAG,
+      },
+    },
+    SELECTION_FLAGS,
+    POLICY_FLAGS,
+    SANDBOX_FLAGS,
+  ],
+  examples: ["run task.ts", "run --no-check task.ts -- --since yesterday"],
+
+  async run(args) {
+    const { flags } = args;
+    const [script = "", ...operands] = args.positionals;
+    const scriptArgs = [...operands, ...args.rest];
+    const check = !flags["no-check"];
+    if (flags.sandbox) {
+      if (scriptArgs.length > 0)
+        throw new ProjectError("usage", "A script in the sandbox takes no arguments.", "Write the values into it.");
+      const { runSandboxed } = await import("../run-sandboxed.js");
+      return runSandboxed(script, await projectOf(args, {}, limitsOf(flags)), { check, learn: flags.learn });
+    }
+    refuseWithout(flags, "--sandbox", [SANDBOX_FLAGS, POLICY_FLAGS, SELECTION_FLAGS, "out"]);
+    const options = { script, args: scriptArgs, check, env: flags.verbose && { MCP_PROJECT_VERBOSE: "1" } };
+    if (!flags.learn) return (await import("../../run/run-script.js")).runScript(options);
+    const { learnFromScript } = await import("../../run/learn-from-script.js");
+    const { code, learned } = await learnFromScript(options, warn);
+    noteLearned(learned);
+    return code;
+  },
+});

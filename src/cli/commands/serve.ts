@@ -1,124 +1,106 @@
-import manifest from "../../../package.json" with { type: "json" };
+import { version } from "../../model/build.js";
 import { ProjectError } from "../../model/errors.js";
-import { oneOf } from "../../model/output.js";
-import { isCallable } from "../../model/server.js";
-import type { LoadContext } from "../../project/load/load-sources.js";
-import type { ReadServers } from "../../project/load/read-servers.js";
-import { openClient, type OpenClient } from "../../project/open-client.js";
-import { isEmptySelection } from "../../search/filter.js";
-import type { ServedTool, Service } from "../../serve/service.js";
 import { realPath } from "../../platform/paths.js";
-import { requireLock } from "../../project/tree/read-lock.js";
-import { has, positiveNumber, refuseWithout, valueOf, valuesOf, type Arguments } from "../arguments.js";
-import { commandRoots, contextOf, reportFailures, selectionOf, serversOf } from "../common-arguments.js";
-import { limitsOf, modeOf, policyOf } from "../serve-arguments.js";
-import { sourcesOf } from "../source-arguments.js";
-import { note } from "../terminal.js";
-
-type Offer = Omit<Service, "name" | "version">;
-type Mode = (args: Arguments, read: ReadServers, open: OpenClient, context: LoadContext) => Promise<Offer>;
+import type { Service } from "../../serve/service.js";
+import { command, positive, refuseWithout } from "../command.js";
+import {
+  limitsOf,
+  MODE_FLAGS,
+  modeOf,
+  OUT_FLAG,
+  POLICY_FLAGS,
+  projectOf,
+  SANDBOX_FLAGS,
+  SELECTION_FLAGS,
+  SOURCE_FLAGS,
+} from "../flags.js";
+import { note, reportFailures } from "../terminal.js";
 
 const TOKEN_VARIABLE = "MCP_PROJECT_TOKEN";
 
-const MODES = {
-  async tools(args, { servers }, { client }) {
-    const { servedTools, instructionsOf } = await import("../../serve/tools/served-tools.js");
-    return { tools: servedTools(servers, client, has(args, "compact")), instructions: instructionsOf(servers) };
-  },
-  async code(args, read, open, context) {
-    const { codeService } = await import("../../serve/code/code-service.js");
+export const serve = command({
+  usage: "[--mode MODE] [--http PORT]",
+  summary: "Be an MCP server for the selected tools, on stdio or HTTP.",
+  takes: [0, 0],
+  groups: [
+    {
+      title: "Options",
+      flags: {
+        ...OUT_FLAG,
+        ...MODE_FLAGS.flags,
+      },
+    },
+    {
+      title: "HTTP",
+      flags: {
+        http: { value: "PORT", parse: parsePort, help: "Serve Streamable HTTP at /mcp" },
+        host: { value: "ADDRESS", help: "Where to listen. Any but loopback needs MCP_PROJECT_TOKEN" },
+        "allow-host": { value: "NAME", repeatable: true, help: "Accept this name in the Host and Origin headers" },
+        "max-request-bytes": { value: "N", parse: positive, help: "The largest request (default: 4 MiB)" },
+      },
+    },
+    SOURCE_FLAGS,
+    SELECTION_FLAGS,
+    POLICY_FLAGS,
+    SANDBOX_FLAGS,
+  ],
+  examples: [
+    'serve --for "read and search files"',
+    "serve --mode code --confirm 'delete*' --http 3000",
+    "serve --mode explore --openapi api.yaml",
+  ],
+
+  async run(args) {
+    const { flags } = args;
+    const mode = modeOf(flags);
+    const { http: port, learn, compact } = flags;
+    if (port === undefined) refuseWithout(flags, "--http PORT", ["host", "allow-host", "max-request-bytes"]);
+    const listen = async (service: Service): Promise<number> => {
+      const stop = new AbortController();
+      for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => stop.abort());
+      if (port === undefined) await (await import("../../serve/listen-stdio.js")).listenOnStdio(service, stop.signal);
+      else {
+        const options = {
+          port,
+          host: flags.host,
+          allowedHosts: flags["allow-host"],
+          token: { variable: TOKEN_VARIABLE, value: process.env[TOKEN_VARIABLE] },
+          maxRequestBytes: flags["max-request-bytes"],
+          onListening: (url: string) => note(`Serving ${mode} mode at ${url}`),
+        };
+        await (await import("../../serve/listen-http.js")).listenOnHttp(service, options, stop.signal);
+      }
+      return 0;
+    };
+
+    const project = await projectOf(args);
+    if (mode === "build") {
+      const { buildService } = await import("../../export/build-mode.js");
+      return listen({
+        name: "mcp-project",
+        version,
+        tools: buildService(realPath("."), project.config, project.context),
+      });
+    }
     const options = {
-      limits: limitsOf(args),
-      scriptsAtOnce: positiveNumber(args, "max-scripts"),
-      replyCharacters: positiveNumber(args, "max-reply"),
+      mode,
+      compact,
+      limits: limitsOf(flags),
+      scriptsAtOnce: flags["max-scripts"],
+      replyCharacters: flags["max-reply"],
+      outputFormat: flags["output-format"],
     };
-    return { tools: codeService(read, open, options, context) };
+    const read = await project.read();
+    const code = reportFailures(read.failures);
+    if (read.servers.length === 0 && code !== 0) return code;
+    const open = await project.openClient(read, { validate: true, learn });
+    const { serviceFor } = await import("../../serve/modes.js");
+    return listen(await serviceFor(read, open, options, project)).finally(() => open.client.close());
   },
-  async explore(args, { servers }, _, context) {
-    const { exploreService } = await import("../../serve/explore/explore-service.js");
-    const format = oneOf("--output-format", valueOf(args, "output-format") ?? "json", [
-      "json",
-      "yaml",
-      "json-minified",
-    ]);
-    const named = sourcesOf(args, context.treeDir).map((source) => ({ source, selection: undefined }));
-    const sources = named.length > 0 ? named : requireLock(context.treeDir).sources;
-    const narrowed = !isEmptySelection(selectionOf(args)) || sources.some(({ selection }) => selection);
-    return {
-      resources: exploreService(
-        servers,
-        sources.map(({ source }) => source),
-        narrowed,
-        format,
-        context,
-      ),
-    };
-  },
-} satisfies Record<string, Mode>;
+});
 
-export async function run(args: Arguments): Promise<number> {
-  const mode = modeOf(args);
-  const port = valueOf(args, "http");
-  if (port === undefined) refuseWithout(args, "--http PORT", ["host", "allow-host", "max-request-bytes"]);
-  else if (!/^\d{1,5}$/.test(port) || Number(port) > 65_535)
-    throw new ProjectError(
-      "usage",
-      `--http cannot be ${JSON.stringify(port)}.`,
-      "Give a port, or 0 for any free one. --host gives the address.",
-    );
-
-  const context = contextOf(args);
-  if (mode === "build") {
-    const { buildService } = await import("../../export/build-mode.js");
-    const started = { sources: sourcesOf(args, context.treeDir), selection: selectionOf(args) };
-    return listen({ tools: buildService(realPath("."), started, context) }, args);
-  }
-  const read = await serversOf(args, context);
-  const code = reportFailures(read.failures);
-  if (read.servers.length === 0 && code !== 0) return code;
-  const callable =
-    mode === "explore" ? read : { ...read, servers: read.servers.filter(isCallable), all: read.all.filter(isCallable) };
-  const open = await openClient(callable, policyOf(args), context);
-  const offer: Offer =
-    callable.servers.length > 0 || read.servers.length === 0
-      ? await (MODES[mode] as Mode)(args, callable, open, context)
-      : {};
-  const more = read.servers.every(isCallable) ? [] : await commandTools(args, read, context);
-  return listen(more.length > 0 ? { ...offer, tools: [...(offer.tools ?? []), ...more] } : offer, args).finally(() =>
-    open.client.close(),
-  );
-}
-
-async function commandTools(
-  args: Arguments,
-  { servers }: ReadServers,
-  { treeDir, warn }: LoadContext,
-): Promise<ServedTool[]> {
-  const { commandService } = await import("../../serve/command-service.js");
-  const roots = commandRoots(args, treeDir);
-  const isServed = (root: string, name: string): boolean =>
-    isEmptySelection(selectionOf(args)) ||
-    servers.some((server) => roots.get(server.name) === root && server.tools.some((tool) => tool.name === name));
-  return commandService([...roots.values()], isServed, warn);
-}
-
-async function listen(offer: Offer, args: Arguments): Promise<number> {
-  const service: Service = { name: "mcp-project", version: manifest.version, ...offer };
-  const port = valueOf(args, "http");
-  const stop = new AbortController();
-  for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => stop.abort());
-  if (port === undefined) await (await import("../../serve/listen-stdio.js")).listenOnStdio(service, stop.signal);
-  else {
-    const { listenOnHttp } = await import("../../serve/listen-http.js");
-    const options = {
-      port: Number(port),
-      host: valueOf(args, "host"),
-      allowedHosts: valuesOf(args, "allow-host"),
-      token: { variable: TOKEN_VARIABLE, value: process.env[TOKEN_VARIABLE] },
-      maxRequestBytes: positiveNumber(args, "max-request-bytes"),
-      onListening: (url: string) => note(`Serving ${modeOf(args)} mode at ${url}`),
-    };
-    await listenOnHttp(service, options, stop.signal);
-  }
-  return 0;
+function parsePort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  const fix = "Give a port, or 0 for any free one. --host gives the address.";
+  throw new ProjectError("usage", `--http cannot be ${JSON.stringify(text)}.`, fix);
 }

@@ -1,22 +1,35 @@
 import { join } from "node:path";
-import { REPORT_FILE, type Verification } from "../../export/verify/verify.js";
+import type { Verification } from "../../export/verify/verify.js";
 import { shownPath } from "../../model/paths.js";
-import { verifyAndRepair } from "../../export/verify/repair.js";
 import { realPath } from "../../platform/paths.js";
-import { has, positiveNumber, refuseWithout, type Arguments } from "../arguments.js";
+import { command, refuseWithout, type Values } from "../command.js";
+import { JSON_FLAG, REPAIR_FLAGS } from "../flags.js";
 import { note, print, printError, printJson, warn } from "../terminal.js";
 
 const DEFAULT_REPAIRS = 3;
 
-export async function run(args: Arguments): Promise<number> {
-  const verification = await verifyAndSay(realPath(args.positionals[0] ?? ""), args);
-  if (has(args, "json")) printJson(verification);
-  return verification.ok ? 0 : 1;
-}
+export const verify = command({
+  usage: "DIR",
+  summary: "Prove an exported server, in a temporary copy and against a mock.",
+  takes: [1, 1],
+  groups: [{ title: "Options", flags: { ...REPAIR_FLAGS, ...JSON_FLAG } }],
+  examples: ["verify ./chat-server"],
 
-export async function verifyAndSay(dir: string, args: Arguments): Promise<Verification> {
-  if (!has(args, "repair")) refuseWithout(args, "--repair", ["max-repairs"]);
-  const maxRepairs = has(args, "repair") ? (positiveNumber(args, "max-repairs") ?? DEFAULT_REPAIRS) : 0;
+  async run({ flags, positionals }) {
+    const verification = await verifyAndSay(realPath(positionals[0] ?? ""), flags);
+    if (flags.json) printJson(verification);
+    return verification.ok ? 0 : 1;
+  },
+});
+
+export async function verifyAndSay(
+  dir: string,
+  flags: Values<typeof REPAIR_FLAGS & typeof JSON_FLAG>,
+): Promise<Verification> {
+  if (!flags.repair) refuseWithout(flags, "--repair", ["max-repairs"]);
+  const maxRepairs = flags.repair ? (flags["max-repairs"] ?? DEFAULT_REPAIRS) : 0;
+  const { verifyAndRepair } = await import("../../export/verify/repair.js");
+  const { REPORT_FILE } = await import("../../export/verify/verify.js");
   const verification = await verifyAndRepair(dir, maxRepairs, {
     onStage: (stage) => note(`Verifying: ${stage}`),
     say: note,
@@ -26,6 +39,6 @@ export async function verifyAndSay(dir: string, args: Arguments): Promise<Verifi
     warn(`No valid input could be sampled for ${unsampled.join(", ")}, so no call of those was tried.`);
   if (failure)
     printError(`Verification failed at ${failure.stage}.\n${failure.error}\nSee ${shownPath(join(dir, REPORT_FILE))}.`);
-  else if (!has(args, "json")) print(`${shownPath(dir)} is verified.`);
+  else if (!flags.json) print(`${shownPath(dir)} is verified.`);
   return verification;
 }

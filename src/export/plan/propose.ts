@@ -6,7 +6,7 @@ import { Toolbox } from "../../sandbox/toolbox.js";
 import type { SourceContext } from "../../sources/source-reader.js";
 import { finderOf, searchWith, suggestWith, type SearchHit } from "../../search/finder.js";
 import type { ReadServers } from "../../project/load/read-servers.js";
-import { readVocabulary } from "../../project/tree/vocabulary-file.js";
+import { readVocabulary } from "../../project/tree/tree-finder.js";
 import { askClaude } from "./claude.js";
 import { followProposal, PROPOSAL_SCHEMA, type Proposal } from "./plan-file.js";
 

@@ -21,9 +21,9 @@ export interface TreeRequest {
   defaultSources?: () => Source[];
   selection: Selection;
   output: Partial<OutputOptions>;
-  prune: boolean;
+  prune?: boolean;
   /** Compares, and writes nothing. */
-  check: boolean;
+  check?: boolean;
   /** Takes the servers from the lock file, and reads no source. */
   offline?: boolean;
 }
@@ -43,8 +43,9 @@ export interface TreeReport {
 }
 
 /** The main job: reads the sources and brings the tree at `context.treeDir` up to date, or compares it. */
-export async function generateTree(request: TreeRequest, context: LoadContext): Promise<TreeReport> {
+export async function generateTree(given: TreeRequest, context: LoadContext): Promise<TreeReport> {
   const { treeDir } = context;
+  const request = { ...given, prune: given.prune ?? false, check: given.check ?? false };
   if (!request.check && wasInterrupted(treeDir)) await exclusively(treeDir, () => completeInterrupted(treeDir));
   if (request.offline) return withSkill(await rebuild(request, context), request.check, context);
   const stamp = lockStamp(treeDir);
@@ -103,7 +104,7 @@ export async function generateTree(request: TreeRequest, context: LoadContext): 
 }
 
 async function rebuild(
-  { sources, selection, output, check }: TreeRequest,
+  { sources, selection, output, check = false }: TreeRequest,
   { treeDir, warn }: LoadContext,
 ): Promise<TreeReport> {
   if (sources.length > 0 || !isEmptySelection(selection))

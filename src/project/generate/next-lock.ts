@@ -99,7 +99,7 @@ function record(outcome: SourceOutcome, sawEveryServer: boolean, context: Source
   const isProvisional = given?.usedBy !== undefined || (outcome.isNewChoice && !sawEveryServer);
   const selection = given && isProvisional ? tidy(given) : given;
   const servers = foldersIn(outcome).sort(compareText);
-  const pinned = { ...source, folder: source.folder ?? ownFolder };
+  const pinned = ownFolder === undefined ? source : { ...source, folder: source.folder ?? ownFolder };
   return { source: readerOf(source).record(pinned, servers[0] ?? "", context), selection, servers };
 }
 

@@ -2,12 +2,17 @@ import type { Warn } from "../../model/errors.js";
 import type { Observation, Observed } from "../../model/shapes.js";
 import { mergeShapes } from "../../schema/learn/observe.js";
 import { exclusively } from "../../platform/file-lock.js";
-import { requireLock } from "../tree/read-lock.js";
-import { editShapes, type ShapeEdit } from "../tree/shapes-file.js";
+import { requireLock, requireLockBytes } from "../tree/read-lock.js";
+import { editShapes, readShapes, type ShapeEdit } from "../tree/shapes-file.js";
 import { completeInterrupted } from "../tree/staging.js";
+import { findTool } from "../../search/find-tool.js";
 import { updateTree } from "../tree/update-tree.js";
 
-type ToolName = Pick<Observation, "server" | "tool">;
+/** Throws what `recordShapes` would throw, so that a call is not made only to have its result go unrecorded. */
+export function assertCanLearn(treeDir: string): void {
+  requireLockBytes(treeDir);
+  readShapes(treeDir);
+}
 
 /** Merges observations into the shapes file and brings the tree up to date. Gives the tools whose type changed. */
 export function recordShapes(treeDir: string, observations: readonly Observation[], warn: Warn): Promise<string[]> {
@@ -23,13 +28,21 @@ export function recordShapes(treeDir: string, observations: readonly Observation
   return applyEdits(treeDir, edits, warn);
 }
 
-/** Gives the tools that had a learned shape. */
-export function forgetShapes(treeDir: string, tools: readonly ToolName[], warn: Warn): Promise<string[]> {
-  return applyEdits(
-    treeDir,
-    tools.map((name) => ({ ...name, change: () => undefined })),
-    warn,
+/** Drops the learned shapes of the named tools, or of all. Gives the tools that had one. */
+export function forgetShapes(treeDir: string, names: readonly string[] | undefined, warn: Warn): Promise<string[]> {
+  const { servers } = requireLock(treeDir);
+  const stored = [...readShapes(treeDir)].flatMap(([server, tools]) =>
+    [...tools.keys()].map((tool) => ({ server, tool })),
   );
+  const named = names?.map((name) => {
+    // A shape can outlive its tool, so the shapes file is asked before the tree.
+    const exact = stored.find(({ server, tool }) => name === `${server}/${tool}`);
+    if (exact) return exact;
+    const { server, tool } = findTool(servers, name);
+    return { server: server.name, tool: tool.name };
+  });
+  const edits = (named ?? stored).map((name) => ({ ...name, change: () => undefined }));
+  return applyEdits(treeDir, edits, warn);
 }
 
 async function applyEdits(treeDir: string, edits: readonly ShapeEdit[], warn: Warn): Promise<string[]> {

@@ -42,7 +42,7 @@ async function toolsFor(intent: string, servers: Server[], { treeDir, warn }: Co
   const [{ indexTools }, { suggestTools }, { readVocabulary }] = await Promise.all([
     import("../../search/rank/tool-index.js"),
     import("../../search/suggest/suggest.js"),
-    import("../tree/vocabulary-file.js"),
+    import("../tree/tree-finder.js"),
   ]);
   const { groups, unmatched } = suggestTools(indexTools(servers), intent, await readVocabulary(treeDir));
   if (unmatched.length > 0) warn(`--for: no tool matches ${unmatched.join(", ")}.`);

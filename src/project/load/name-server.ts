@@ -1,10 +1,14 @@
 import type { Lock } from "../../model/lock.js";
-import { nameTools } from "../../model/names.js";
+import { nameTools, type NamingOptions } from "../../model/names.js";
 import type { Server, SourceTool } from "../../model/server.js";
 
 /** Names every tool before any is selected, keeping the names that the lock file gave. */
-export function nameServer(server: Server<SourceTool>, lock: Lock | undefined): Server {
+export function nameServer(
+  server: Server<SourceTool>,
+  lock: Lock | undefined,
+  sanitize?: NamingOptions["sanitize"],
+): Server {
   const known = lock?.servers.find(({ name }) => name === server.name)?.tools ?? [];
   const given = new Map(known.map((tool) => [tool.name, tool.function]));
-  return { ...server, tools: nameTools(server.tools, { given }) };
+  return { ...server, tools: nameTools(server.tools, { given, sanitize }) };
 }

@@ -24,7 +24,7 @@ export function planNamed(
     const same = lock?.sources.filter((locked) => isSameSource(source, locked.source, context)) ?? [];
     const folder = source.folder ?? (same.length === 1 ? same[0]?.source.folder : undefined);
     const recorded = same.find((locked) => locked.source.folder === folder)?.selection;
-    return { source: { ...source, folder }, selection: keepingChoice(selection, recorded) };
+    return { source: { ...source, folder } as Source, selection: keepingChoice(selection, recorded) };
   });
 }
 

@@ -1,3 +1,6 @@
+import { resolve } from "node:path";
+import type { NamingOptions } from "../../model/names.js";
+import { realPath } from "../../platform/paths.js";
 import { onlyDocumented } from "../../model/errors.js";
 import { compareText } from "../../model/json.js";
 import { isCallable, type Server } from "../../model/server.js";
@@ -11,22 +14,25 @@ import type { LoadContext, LoadFailure } from "./load-sources.js";
 import { nameServer } from "./name-server.js";
 
 export interface ReadRequest {
-  /** With none, the tree is read, and no network is used. */
+  /** With none, the tools come from the lock file and no network is used. */
   sources: Source[];
   selection: Selection;
   /** The one tool that is wanted, so that `server/tool` starts no other server. */
   tool?: string;
   /** That tool is only to be called, so the other tools and the shared definitions may be left unread. */
   toCall?: boolean;
-  /** `all` must be complete, so even a server that the selection rules out is read. */
+  /** Reads even a server that the selection rules out, for a caller that needs `all` to be complete. */
   everyServer?: boolean;
   /** Leaves out what is only documented. */
   callable?: boolean;
+  /** Takes no function names and no learned shapes from a tree that happens to be there. */
+  ignoreTree?: boolean;
+  sanitize?: NamingOptions["sanitize"];
 }
 
 export interface ReadServers {
   servers: Server[];
-  /** Before selection. */
+  /** Every server that was read, before the selection was applied. */
   all: Server[];
   failures: LoadFailure[];
   /** Values for the variables that stand for the command line's literal secrets. */
@@ -44,7 +50,7 @@ export async function readServers(request: ReadRequest, context: LoadContext): P
   const wanted = request.callable ? declared.filter(isCallable) : declared;
   if (wanted.length === 0 && declared.length > 0) throw onlyDocumented(declared.map(({ name }) => name).join(", "));
   if (wanted.length < declared.length) context.warn("Commands are only documented, and so are left out.");
-  const all = request.toCall ? wanted : withShapes(wanted, readShapes(context.treeDir));
+  const all = request.toCall || request.ignoreTree ? wanted : withShapes(wanted, readShapes(context.treeDir));
   if (all.length === 0 && rest.failures.length > 0) return { all, servers: [], ...rest };
   const chosen = await chooseTools(all, selection, context);
   // What a pattern was meant for may be on a server that could not be read.
@@ -60,7 +66,7 @@ function readTree({ selection, tool, toCall }: ReadRequest, { treeDir }: LoadCon
 }
 
 async function readLive(
-  { sources, selection, tool, everyServer }: ReadRequest,
+  { sources, selection, tool, everyServer, ignoreTree, sanitize }: ReadRequest,
   context: LoadContext,
 ): Promise<Unselected> {
   const { loadSources, secretsIn } = await import("./load-sources.js");
@@ -69,8 +75,8 @@ async function readLive(
     context,
     tool,
   );
-  const lock = readLock(context.treeDir);
-  const all = outcomes.flatMap(({ loaded }) => loaded.map(({ server }) => nameServer(server, lock)));
+  const lock = ignoreTree ? undefined : readLock(context.treeDir);
+  const all = outcomes.flatMap(({ loaded }) => loaded.map(({ server }) => nameServer(server, lock, sanitize)));
   // A workflow may call the servers that the tree already has.
   const used = new Set(
     all.flatMap(({ tools }) => tools.flatMap((tool) => tool.uses?.map((name) => name.split("/")[0]) ?? [])),
@@ -86,7 +92,7 @@ async function readLive(
   };
 }
 
-/** Only the tools that the reference could mean. Nothing where there is none, since a suggestion needs them all. */
+/** Reads only the tools that the name could mean. If there is none it gives up, since "did you mean" needs them all. */
 function skimFor(reference: string, treeDir: string): Server[] | undefined {
   const lock = requireSkimmedLock(treeDir);
   const servers = lock.servers.map((server) => {
@@ -97,4 +103,14 @@ function skimFor(reference: string, treeDir: string): Server[] | undefined {
   });
   const found = servers.flatMap(({ tools }) => tools);
   return found.length > 0 && !found.some(({ uses }) => uses) ? servers : undefined;
+}
+
+/** The folder of each workspace whose commands are among the sources, by its server's name. */
+export function commandRoots({ sources, treeDir }: { sources: Source[]; treeDir: string }): Map<string, string> {
+  const all = sources.length > 0 ? sources : (readLock(treeDir)?.sources.map(({ source }) => source) ?? []);
+  return new Map(
+    all.flatMap((source) =>
+      source.kind === "commands" ? [[source.folder ?? "commands", realPath(resolve(treeDir, source.location))]] : [],
+    ),
+  );
 }

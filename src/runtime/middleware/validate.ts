@@ -8,6 +8,7 @@ import type { Middleware } from "../client.js";
 export function validate(servers: readonly Server[]): Middleware {
   const checks = new Map<string, ArgumentCheck>();
   return async (request, next, { tree }) => {
+    if (request.options.skipValidation) return next(request);
     const id = `${request.server}/${request.tool}`;
     let check = checks.get(id);
     if (!check) {

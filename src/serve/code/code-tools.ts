@@ -6,12 +6,10 @@ import { findTool } from "../../search/find-tool.js";
 import { overview, toolsAt } from "../browse.js";
 import { ownTool } from "../own-tool.js";
 import type { ServedTool } from "../service.js";
-import type { Toolbox } from "../../sandbox/toolbox.js";
 import { replyTo } from "../../sandbox/reply.js";
 import { callSignature, type ScriptRunner } from "../../sandbox/script-runner.js";
 
 export interface CodeMode {
-  toolbox: Toolbox;
   runner: ScriptRunner;
   /** Gives `server/function` for the best matches. */
   search(query: string, limit?: number): Promise<string[]>;
@@ -27,7 +25,8 @@ const INSTRUCTIONS_SHOWN = 2_000;
 
 /** The three tools that stand in for any number. */
 export function codeTools(mode: CodeMode): ServedTool[] {
-  const { toolbox, runner } = mode;
+  const { runner } = mode;
+  const { toolbox } = runner;
   const line = (found: FoundTool): string => `${callSignature(found)} // ${summaryOf(found.tool)}`;
   const search = async ({ query = "", limit }: { query?: string; limit?: number }): Promise<string> => {
     runner.typeCheck.start();

@@ -34,7 +34,7 @@ export async function readSchema(source: LocatedSource, label: string, context: 
   else context.watcher?.file(path);
   const text = isFetched(source)
     ? await introspect(source, label, context)
-    : readText(path, "schema").replace(/\r\n?/g, "\n");
+    : (context.unsaved?.get(path) ?? readText(path, "schema")).replace(/\r\n?/g, "\n");
   if (LONG_NESTING.test(text)) throw tooDeep(label, LIMITS.schemaDepth);
   try {
     if (!text.trimStart().startsWith("{"))

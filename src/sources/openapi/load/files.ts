@@ -16,6 +16,8 @@ export interface LoadOptions {
   warn: Warn;
   /** It is called with each local file and folder before that is read. */
   onRead?: (path: string) => void;
+  /** Files that exist only in memory, by absolute path. */
+  unsaved?: ReadonlyMap<string, string>;
 }
 
 export interface ParsedFile {
@@ -80,6 +82,8 @@ export class DocumentFiles {
   #readLocal(url: URL, name: string): { bytes: Uint8Array; url: URL } | "missing" {
     try {
       this.#options.onRead?.(fileURLToPath(url));
+      const text = this.#options.unsaved?.get(fileURLToPath(url));
+      if (text !== undefined) return { bytes: Buffer.from(text), url };
       const stats = statSync(url);
       // Reading a device or a pipe might never end.
       if (!stats.isFile()) throw new ProjectError("bad-input", `${name} is not a regular file.`, "Name a saved file.");

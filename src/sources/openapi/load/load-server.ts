@@ -44,7 +44,7 @@ export async function readDocuments(
   label: string,
   context: SourceContext,
 ): Promise<{ documents: ApiDocument[]; endpoint?: HttpEndpoint; path: string }> {
-  const { warn, connectTimeoutMs: timeoutMs } = context;
+  const { warn, unsaved, connectTimeoutMs: timeoutMs } = context;
   const endpoint = isFetched(typed)
     ? (resolveTarget({ via: "url", url: typed.location, headers: typed.headers }, context) as HttpEndpoint)
     : undefined;
@@ -52,7 +52,7 @@ export async function readDocuments(
   const path = resolve(context.treeDir, typed.location);
   const documents = endpoint
     ? await fetchDocuments(endpoint, context)
-    : await loadDocuments(path, { label, warn, timeoutMs, onRead: (read) => context.watcher?.file(read) });
+    : await loadDocuments(path, { label, warn, timeoutMs, unsaved, onRead: (read) => context.watcher?.file(read) });
   return { documents, endpoint, path };
 }
 

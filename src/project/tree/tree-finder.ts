@@ -6,14 +6,24 @@ import type { Posting, ToolIndex } from "../../search/rank/tool-index.js";
 import { requireLockBytes } from "./read-lock.js";
 import { digest, readCachedLines, writeCachedLines } from "../../platform/user-cache.js";
 import { finderOf, type Finder, type SearchHit } from "../../search/finder.js";
-import { readVocabulary } from "./vocabulary-file.js";
+import { ProjectError } from "../../model/errors.js";
+import { shownPath } from "../../model/paths.js";
+import type { Server } from "../../model/server.js";
+import { readText } from "../../platform/disk.js";
+import type { Vocabulary } from "../../search/rank/vocabulary.js";
 
-/** A smaller tree is indexed about as quickly as a cache is read. */
+const VOCABULARY_FILE = "mcp-project.words.json";
+/** A tree with fewer tools is indexed about as quickly as its cache would be read, so it gets none. */
 const CACHED_FROM_TOOLS = 100;
 
 /** The first line of the cache. After it come a line per tool, then a line per term. */
 interface Head extends Omit<ToolIndex, "postings"> {
   terms: string[];
+}
+
+/** Searches these servers, with the synonyms that the project keeps beside its lock file. */
+export async function finderFor(servers: readonly Server[], treeDir: string): Promise<Finder> {
+  return finderOf(servers, await readVocabulary(treeDir));
 }
 
 /** Searches a whole tree. The index is cached by the content of what it was made from, so it is never stale. */
@@ -43,4 +53,17 @@ function fromLines(lineAt: (line: number) => string): Omit<Finder, "vocabulary">
     terms.map((term, i) => [term, () => JSON.parse(lineAt(1 + rest.tools.length + i)) as Posting]),
   );
   return { index: { ...rest, postings }, hit: (tool) => JSON.parse(lineAt(1 + tool)) as SearchHit };
+}
+
+/** The project's own synonyms, from beside the lock file. */
+export async function readVocabulary(treeDir: string): Promise<Vocabulary> {
+  const path = join(treeDir, VOCABULARY_FILE);
+  if (!existsSync(path)) return [];
+  const { parseJsonc } = await import("../../platform/config-text.js");
+  const groups = parseJsonc(readText(path, "vocabulary"), shownPath(path));
+  const isGroup = (group: unknown): group is string[] =>
+    Array.isArray(group) && group.every((word) => typeof word === "string");
+  if (Array.isArray(groups) && groups.every(isGroup)) return groups;
+  const mend = 'Write it as [["ticket", "issue"], ["room", "channel"]].';
+  throw new ProjectError("bad-input", `${shownPath(path)} is not a list of groups of words.`, mend);
 }

@@ -1,0 +1,192 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { messageOf, type Warn } from "../model/errors.js";
+import type { ExecuteResult } from "../model/executor.js";
+import { DEFAULT_OUTPUT, type OutputOptions } from "../model/output.js";
+import { printable } from "../model/text.js";
+import type { ServerToolEntry } from "../model/tool-entry.js";
+import { resolveConfig, type ProjectConfig } from "../project/config.js";
+import type { TreeReport, TreeRequest } from "../project/generate/generate-tree.js";
+import type { LoadContext, LoadFailure } from "../project/load/load-sources.js";
+import type { ReadRequest, ReadServers } from "../project/load/read-servers.js";
+import type { ClientOptions, OpenClient } from "../project/open-client.js";
+import type { ProjectOptions } from "../project/options.js";
+import type { CallOptions } from "../runtime/call-options.js";
+import type { SandboxLimits } from "../sandbox/engine/protocol.js";
+import type { ScriptRunner } from "../sandbox/script-runner.js";
+import type { Finder, SearchHit } from "../search/finder.js";
+import type { ServeOptions } from "../serve/modes.js";
+
+export interface OpenOptions extends ProjectOptions {
+  /** The limits of each script in the sandbox. */
+  limits?: Partial<SandboxLimits>;
+  /** Takes the warnings that would otherwise go to stderr. */
+  onWarning?: (message: string) => void;
+}
+
+export interface HandlerOptions extends Pick<ServeOptions, "mode" | "compact"> {
+  /** The bearer token that clients must send. Without one, your own server must decide who may call. */
+  token?: string;
+  /** The names to accept in the Host and Origin headers, beside those of loopback. */
+  allowedHosts?: string[];
+}
+
+/** The paths, relative to the tree, that a generation wrote or removed, or under `check` would have. */
+export type TreeChanges = Record<"added" | "changed" | "removed", string[]>;
+
+/** Reads the tools of a tree, or of the sources that are given. A source that cannot be read is an error. */
+export async function openProject({ limits, onWarning, ...options }: OpenOptions = {}): Promise<Project> {
+  const warn = onWarning ?? ((message) => console.error(`mcp-project: ${printable(message)}`));
+  const project = new Project(await resolveConfig(options, () => {}), { warn }, limits);
+  await project.load();
+  return project;
+}
+
+/**
+ * A set of tools, and all that can be done with them. Each method imports its own code, so that a command loads only
+ * what it uses. The members marked as internal are the steps that the commands put together in their own ways.
+ */
+export class Project {
+  /** A full catalog entry for each selected tool. */
+  tools: ServerToolEntry[] = [];
+  /** @internal */
+  readonly config: ProjectConfig;
+  /** @internal */
+  readonly context: LoadContext;
+  readonly #limits: Partial<SandboxLimits> | undefined;
+  #read: ReadServers = { servers: [], all: [], failures: [], secrets: {} };
+  #client: Promise<OpenClient> | undefined;
+  #finder: Promise<Finder> | undefined;
+  #runner: Promise<ScriptRunner> | undefined;
+
+  /** @internal */
+  constructor(config: ProjectConfig, hooks: Partial<LoadContext> & { warn: Warn }, limits?: Partial<SandboxLimits>) {
+    const { treeDir, connectTimeoutMs, maxMessageBytes, unsaved, clients } = config;
+    this.config = config;
+    this.context = { treeDir, connectTimeoutMs, maxMessageBytes, unsaved, clients, env: process.env, ...hooks };
+    this.#limits = limits;
+  }
+
+  /** Calls a tool, named `server/tool` or by a name that only one server has. It gives what its function would. */
+  async call<T = unknown>(name: string, input: object = {}, options: CallOptions = {}): Promise<T> {
+    const { server, tool } = (await import("../search/find-tool.js")).findTool(this.#read.servers, name);
+    const { client } = await this.#sharedClient();
+    return (await client.call(server.name, tool.name, input, { ...options, skipValidation: true })) as T;
+  }
+
+  /** Gives the tools that answer some words, best first. */
+  async search(query: string, { limit }: { limit?: number } = {}): Promise<SearchHit[]> {
+    const { searchWith } = await import("../search/finder.js");
+    return searchWith(await (this.#finder ??= this.finderOf(this.#read)), String(query ?? ""), limit);
+  }
+
+  /** Type-checks a script and runs it in the sandbox, as code mode does. Whatever ends the script is its `error`. */
+  async execute(code: string, { signal }: { signal?: AbortSignal } = {}): Promise<ExecuteResult> {
+    const runner = await (this.#runner ??= this.#sharedClient().then((open) => this.runnerOf(this.#read, open)));
+    try {
+      await runner.check(code);
+    } catch (error) {
+      return { result: undefined, error: messageOf(error), logs: [] };
+    }
+    const { calls: _, ...outcome } = await runner.run(code, { signal });
+    return outcome;
+  }
+
+  /** Gives a handler for `node:http`, Express and the like, which serves the tools as `serve --http` does. */
+  async handler(options: HandlerOptions = {}): Promise<(request: IncomingMessage, response: ServerResponse) => void> {
+    const [{ serviceFor }, { httpHandler }] = await Promise.all([
+      import("../serve/modes.js"),
+      import("../serve/http-handler.js"),
+    ]);
+    const open = await this.#sharedClient();
+    const service = await serviceFor(this.#read, open, { ...options, limits: this.#limits }, this);
+    const { admits, answer } = httpHandler(service, options);
+    return (request, response) => void (admits(request, response) && answer(request, response));
+  }
+
+  /** Gives the tree's files by their paths, and writes nothing. */
+  async files(): Promise<Record<string, string>> {
+    const { emitTree } = await import("../emit/emit-tree.js");
+    const model = { options: await this.outputOptions(), sources: [], servers: this.#read.servers };
+    return Object.fromEntries(await emitTree(model, this.context.warn));
+  }
+
+  /** Reads the sources again and brings the tree up to date, as the command does. `check` only compares. */
+  async generate(options: Pick<TreeRequest, "check" | "prune" | "offline"> = {}): Promise<TreeChanges> {
+    const { drift, failures } = await this.generateTree(options);
+    throwFirst(failures);
+    const changes = { added: drift.added, changed: [...drift.changed, ...drift.inTheWay], removed: drift.removed };
+    if (!options.check && Object.values(changes).flat().length > 0) await this.load();
+    return changes;
+  }
+
+  /** Closes every connection. A later call connects again. */
+  async close(): Promise<void> {
+    await (await this.#client?.catch(() => undefined))?.client.close();
+  }
+
+  /** @internal Reads the tools that the public methods work on. */
+  async load(wanted?: Pick<ReadRequest, "ignoreTree" | "sanitize" | "everyServer">): Promise<ReadServers> {
+    const [read, { serverToolEntry }, { standingAlone }] = await Promise.all([
+      this.read(wanted),
+      import("../model/tool-entry.js"),
+      import("../schema/prune.js"),
+    ]);
+    throwFirst(read.failures);
+    await this.close();
+    this.#read = read;
+    this.#client = this.#finder = this.#runner = undefined;
+    this.tools = read.servers.flatMap((server) =>
+      server.tools.map((tool) => serverToolEntry(server.name, standingAlone(tool, server), "full")),
+    );
+    return read;
+  }
+
+  /** @internal Reads the selected tools. A server that cannot be read is listed among the failures. */
+  async read(wanted?: Omit<ReadRequest, "sources" | "selection">): Promise<ReadServers> {
+    const { readServers } = await import("../project/load/read-servers.js");
+    return readServers({ ...this.config, ...wanted }, this.context);
+  }
+
+  /** @internal */
+  async generateTree(
+    options: Omit<TreeRequest, keyof ProjectConfig>,
+    hooks?: Partial<LoadContext>,
+  ): Promise<TreeReport> {
+    const { generateTree } = await import("../project/generate/generate-tree.js");
+    return generateTree({ ...this.config, ...options }, { ...this.context, ...hooks });
+  }
+
+  /** @internal The options that the tree was generated with, unless sources were given, under those of the config. */
+  async outputOptions(): Promise<OutputOptions> {
+    const { readLock } = await import("../project/tree/read-lock.js");
+    const { sources, treeDir, output } = this.config;
+    return { ...DEFAULT_OUTPUT, ...(sources.length === 0 && readLock(treeDir)?.options), ...output };
+  }
+
+  /** @internal With no tools given, it searches the whole tree, whose index is cached. */
+  async finderOf(read?: Pick<ReadServers, "servers">): Promise<Finder> {
+    const { treeFinder, finderFor } = await import("../project/tree/tree-finder.js");
+    return read ? finderFor(read.servers, this.config.treeDir) : treeFinder(this.config.treeDir);
+  }
+
+  /** @internal */
+  async openClient(read: Pick<ReadServers, "all" | "secrets">, options: ClientOptions): Promise<OpenClient> {
+    const { confirm, audit } = this.config;
+    return (await import("../project/open-client.js")).openClient(read, { confirm, audit, ...options }, this.context);
+  }
+
+  /** @internal */
+  async runnerOf({ servers, all }: ReadServers, { client }: OpenClient): Promise<ScriptRunner> {
+    const { ScriptRunner } = await import("../sandbox/script-runner.js");
+    return new ScriptRunner(servers, all, client, this.#limits);
+  }
+
+  /** Calls, scripts and handlers share one client, so that each sees the state that the others left in a server. */
+  #sharedClient(): Promise<OpenClient> {
+    return (this.#client ??= this.openClient(this.#read, { validate: true }));
+  }
+}
+
+function throwFirst([failure]: readonly LoadFailure[]): void {
+  if (failure) throw failure.error;
+}

@@ -1,0 +1,82 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { hostHeaderValidation, originValidation, toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler } from "@modelcontextprotocol/server";
+import { ProjectError } from "../model/errors.js";
+import { isJsonObject } from "../model/json.js";
+import { LIMITS } from "../model/limits.js";
+import { readAtMost } from "../platform/http-stream.js";
+import { LegacySessions } from "./legacy-sessions.js";
+import { serverFactory } from "./mcp-server.js";
+import type { Service } from "./service.js";
+
+export const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
+
+export interface HttpHandler {
+  /** Checks the Host, the Origin and the token. When it gives false, it has already sent the refusal. */
+  admits(request: IncomingMessage, response: ServerResponse): boolean;
+  /** Answers one MCP request. It never rejects. */
+  answer(request: IncomingMessage, response: ServerResponse): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Serves MCP's Streamable HTTP, at whatever address and path the server around it chooses. */
+export function httpHandler(
+  service: Service,
+  options: { token?: string; allowedHosts?: readonly string[]; maxRequestBytes?: number },
+): HttpHandler {
+  const { token, allowedHosts = [], maxRequestBytes = LIMITS.requestBytes } = options;
+  const names = [...LOOPBACK, ...allowedHosts.map(bareHostname)];
+  const checks = [hostHeaderValidation(names), originValidation(names)];
+  const hash = (text: string): Buffer => createHash("sha256").update(text).digest();
+  const sessions = new LegacySessions();
+  const sdkHandler = createMcpHandler(serverFactory(service, sessions), { logger: {} });
+  const handle = toNodeHandler(sdkHandler);
+
+  const answer = async (request: IncomingMessage & { body?: unknown }, response: ServerResponse): Promise<void> => {
+    if (request.method !== "POST") return refuse(response.setHeader("allow", "POST"), 405, "Only POST is served.");
+    // A framework such as Express may have read and parsed the body already.
+    let message = request.readableEnded ? request.body : undefined;
+    if (message === undefined) {
+      const body = await readAtMost(request.iterator({ destroyOnReturn: false }), maxRequestBytes);
+      const tooLarge = `A request may have ${maxRequestBytes} bytes at most.`;
+      if (!body) return refuse(response.setHeader("connection", "close"), 413, tooLarge);
+      message = JSON.parse(new TextDecoder().decode(body));
+    }
+    const session = request.headers["mcp-session-id"];
+    if (isJsonObject(message) && message.method === "initialize")
+      response.setHeader("mcp-session-id", sessions.idFor(message));
+    else if (isJsonObject(message) && session && sessions.take(String(session), message))
+      return void response.writeHead(202).end();
+    await handle(request, response, message);
+  };
+  return {
+    admits(request, response) {
+      if (!checks.every((check) => check(request, response))) return false;
+      const given = /^Bearer +(.*)$/i.exec(request.headers.authorization ?? "")?.[1] ?? "";
+      if (!token || timingSafeEqual(hash(given), hash(token))) return true;
+      refuse(response.setHeader("www-authenticate", "Bearer"), 401, "The bearer token is missing or wrong.");
+      return false;
+    },
+    answer: (request, response) =>
+      answer(request, response).catch((error: unknown) => {
+        if (response.headersSent) response.destroy();
+        else if (error instanceof SyntaxError) refuse(response, 400, "The body is not JSON.", -32700);
+        else refuse(response, 500, "The request could not be served.", -32603);
+      }),
+    close: () => sdkHandler.close(),
+  };
+}
+
+/** The SDK's checks compare host names alone, but people also write a scheme or a port. */
+function bareHostname(given: string): string {
+  const hostname = URL.parse(given.includes("://") ? given : `http://${given}`)?.hostname;
+  if (hostname && !hostname.includes("*")) return hostname;
+  const fix = "Give one name, such as mcp.example.com.";
+  throw new ProjectError("usage", `--allow-host cannot be ${JSON.stringify(given)}.`, fix);
+}
+
+export function refuse(response: ServerResponse, status: number, message: string, code = -32000): void {
+  response.writeHead(status, { "content-type": "application/json" });
+  response.end(JSON.stringify({ jsonrpc: "2.0", id: null, error: { code, message } }));
+}

@@ -1,0 +1,69 @@
+import { version } from "../model/build.js";
+import { isCallable } from "../model/server.js";
+import type { ProjectConfig } from "../project/config.js";
+import { commandRoots, type ReadServers } from "../project/load/read-servers.js";
+import type { OpenClient } from "../project/open-client.js";
+import { requireLock } from "../project/tree/read-lock.js";
+import { isEmptySelection } from "../search/filter.js";
+import type { SourceContext } from "../sources/source-reader.js";
+import type { CodeOptions } from "./code/code-service.js";
+import type { OutputFormat } from "./explore/openapi-resources.js";
+import type { ServedTool, Service } from "./service.js";
+
+export interface ServeOptions extends CodeOptions {
+  /** @default "tools" */
+  mode?: "tools" | "code" | "explore";
+  /** In tools mode, shortens descriptions and drops output schemas. */
+  compact?: boolean;
+  outputFormat?: OutputFormat;
+}
+
+interface ServedProject {
+  config: ProjectConfig;
+  context: SourceContext;
+}
+
+/** What `serve` offers in one mode. A workspace's commands cannot be called, so two tools describe them instead. */
+export async function serviceFor(
+  read: ReadServers,
+  open: OpenClient,
+  options: ServeOptions,
+  project: ServedProject,
+): Promise<Service> {
+  const callable = { ...read, servers: read.servers.filter(isCallable), all: read.all.filter(isCallable) };
+  const shown = options.mode === "explore" ? read : callable;
+  const offer =
+    shown.servers.length > 0 || read.servers.length === 0 ? await offerOf(shown, open, options, project) : {};
+  if (callable.servers.length < read.servers.length)
+    offer.tools = [...(offer.tools ?? []), ...(await commandTools(read, project))];
+  return { name: "mcp-project", version, ...offer };
+}
+
+async function offerOf(
+  read: ReadServers,
+  open: OpenClient,
+  options: ServeOptions,
+  { config, context }: ServedProject,
+): Promise<Partial<Service>> {
+  const { servers } = read;
+  if (options.mode === "code")
+    return { tools: (await import("./code/code-service.js")).codeService(read, open, options, context) };
+  if (options.mode !== "explore") {
+    const { servedTools, instructionsOf } = await import("./tools/served-tools.js");
+    return { tools: servedTools(servers, open.client, options.compact), instructions: instructionsOf(servers) };
+  }
+  const { exploreService } = await import("./explore/explore-service.js");
+  const locked = config.sources.length > 0 ? [] : requireLock(config.treeDir).sources;
+  const sources = [...config.sources, ...locked.map(({ source }) => source)];
+  const isNarrowed = !isEmptySelection(config.selection) || locked.some(({ selection }) => selection);
+  return { resources: exploreService(servers, sources, isNarrowed, options.outputFormat ?? "json", context) };
+}
+
+async function commandTools({ servers }: ReadServers, { config, context }: ServedProject): Promise<ServedTool[]> {
+  const { commandService } = await import("./command-service.js");
+  const roots = commandRoots(config);
+  const isServed = (root: string, name: string): boolean =>
+    isEmptySelection(config.selection) ||
+    servers.some((server) => roots.get(server.name) === root && server.tools.some((tool) => tool.name === name));
+  return commandService([...roots.values()], isServed, context.warn);
+}

@@ -1,0 +1,65 @@
+import { spawn } from "node:child_process";
+import { readConfigFile } from "../hosts/config-file.js";
+import { configPath } from "../hosts/host-files.js";
+import type { McpTarget } from "../model/connection.js";
+import type { HttpEndpoint, Surroundings } from "../model/endpoint.js";
+import { ProjectError } from "../model/errors.js";
+import { didYouMean } from "../model/nearest.js";
+import { splitCommand } from "../platform/command-line.js";
+import { defaultSources } from "../project/source-options.js";
+import { readLock } from "../project/tree/read-lock.js";
+import { resolveTarget } from "../runtime/endpoints/resolve-target.js";
+
+type Context = Surroundings & { note(text: string): void };
+
+/** Finds the server that `login` or `logout` is for, by its URL or by its name in the tree or a config. */
+export function endpointOf(reference: string, context: Context): HttpEndpoint {
+  const targets = /^https?:/i.test(reference)
+    ? new Map<string, McpTarget>([[reference, { via: "url", url: reference }]])
+    : knownTargets(context);
+  const target = targets.get(reference);
+  if (!target)
+    throw new ProjectError(
+      "usage",
+      `There is no MCP server ${JSON.stringify(reference)} here.`,
+      didYouMean(reference, targets.keys(), "Give its URL."),
+    );
+  const endpoint = target.via === "client" ? undefined : resolveTarget(target, context);
+  if (endpoint?.type === "http") return endpoint;
+  throw new ProjectError(
+    "usage",
+    `${reference} has no URL, so there is nothing to log in to.`,
+    "A local server takes its credentials from variables.",
+  );
+}
+
+/** The configs are read too, since a server that needs a login could not be generated into the tree yet. */
+function knownTargets(context: Context): Map<string, McpTarget> {
+  const lock = readLock(context.treeDir);
+  const configured = (lock?.sources.map(({ source }) => source) ?? defaultSources(context)).flatMap((source) => {
+    if (source.kind !== "mcp" || source.target.via !== "config") return [];
+    const { target } = source;
+    return [...readConfigFile(configPath(target.path, context), context).entries.keys()].map(
+      (entry) => [entry, { ...target, entry }] as const,
+    );
+  });
+  const generated =
+    lock?.servers.flatMap(({ name, connection }) =>
+      connection.kind === "mcp" ? [[name, connection.target] as const] : [],
+    ) ?? [];
+  return new Map<string, McpTarget>([...configured, ...generated]);
+}
+
+/** It uses no shell, since the address comes from the server. */
+export function openBrowser(address: string, note: Context["note"]): void {
+  const usual =
+    process.platform === "darwin"
+      ? ["open"]
+      : process.platform === "win32"
+        ? ["rundll32", "url.dll,FileProtocolHandler"]
+        : ["xdg-open"];
+  const [command = "", ...words] = process.env.BROWSER ? splitCommand(process.env.BROWSER) : usual;
+  spawn(command, [...words, address], { stdio: "ignore", detached: true })
+    .on("error", () => note(`${command} could not be started, so open the address yourself.`))
+    .unref();
+}

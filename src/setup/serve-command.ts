@@ -1,0 +1,46 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { MAIN_SCRIPT } from "../export/manifest.js";
+import { version } from "../model/build.js";
+import { ProjectError } from "../model/errors.js";
+import { shownPath } from "../model/paths.js";
+import { isFolder } from "../platform/disk.js";
+import { builtFile } from "../platform/installation.js";
+import { realPath } from "../platform/paths.js";
+import type { ProjectConfig } from "../project/config.js";
+import type { ReadServers } from "../project/load/read-servers.js";
+import { variablesOf } from "../runtime/endpoints/server-variables.js";
+import { guardedTools } from "../search/guarded-tools.js";
+import type { Registration, Word } from "./register.js";
+
+/** The command with which a host starts our `serve`. Its settings are checked now, since a host would hide the error. */
+export function serveCommand(
+  { servers, all }: Pick<ReadServers, "servers" | "all">,
+  { treeDir, confirm, audit }: ProjectConfig,
+  flags: Word[],
+): Pick<Registration, "command" | "variables"> {
+  guardedTools(all, confirm);
+  if (audit !== undefined && !isFolder(dirname(audit)))
+    throw new ProjectError(
+      "usage",
+      `The folder of the audit log ${shownPath(audit)} does not exist.`,
+      "Create it first.",
+    );
+  const installed = join(process.cwd(), "node_modules/mcp-project/dist/cli.js");
+  const path = existsSync(installed) ? installed : builtFile("cli.js");
+  // npm may clear its npx cache at any time, so a path into that cache is not written.
+  const program: Word[] = /[\\/]_npx[\\/]/.test(path) ? ["npx", "-y", `mcp-project@${version}`] : ["node", { path }];
+  const variables = servers.flatMap((server) => variablesOf(server, { treeDir, env: process.env }));
+  const command = [...program, "serve", "-o", { path: treeDir }, ...flags];
+  return { command, variables: [...new Set(variables.map(({ name }) => name))] };
+}
+
+export function exportedCommand(folder: string): Pick<Registration, "command"> {
+  const path = join(realPath(folder), MAIN_SCRIPT);
+  if (existsSync(path)) return { command: ["node", { path }] };
+  throw new ProjectError(
+    "usage",
+    `There is no ${shownPath(path)}.`,
+    "Run npm install and npm run build in the exported folder.",
+  );
+}
