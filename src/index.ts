@@ -9,13 +9,7 @@ export type { SearchHit, SuggestedTool, SuggestResult } from "./search/finder.js
 export { analyze, generate, search, suggest } from "./library/functions.js";
 export type { GenerateOptions, GenerateResult, OpenApiInput, SearchOptions } from "./library/functions.js";
 export type { ServerInput, ServerInputs, ToolsOptions } from "./library/functions.js";
-export {
-  openProject,
-  type HandlerOptions,
-  type OpenOptions,
-  type Project,
-  type TreeChanges,
-} from "./library/project.js";
+export { openProject, type HandlerOptions, type OpenOptions, Project, type TreeChanges } from "./library/project.js";
 export type { ProjectOptions, SourceOptions } from "./project/options.js";
 export type { CallOptions } from "./runtime/call-options.js";
 export { ToolError } from "./runtime/tool-error.js";

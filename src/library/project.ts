@@ -1,4 +1,3 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
 import { messageOf, type Warn } from "../model/errors.js";
 import type { ExecuteResult } from "../model/executor.js";
 import { DEFAULT_OUTPUT, type OutputOptions } from "../model/output.js";
@@ -92,7 +91,7 @@ export class Project {
   }
 
   /** Gives a handler for `node:http`, Express and the like, which serves the tools as `serve --http` does. */
-  async handler(options: HandlerOptions = {}): Promise<(request: IncomingMessage, response: ServerResponse) => void> {
+  async handler(options: HandlerOptions = {}): Promise<(request: object, response: object) => void> {
     const [{ serviceFor }, { httpHandler }] = await Promise.all([
       import("../serve/modes.js"),
       import("../serve/http-handler.js"),
@@ -100,7 +99,8 @@ export class Project {
     const open = await this.#sharedClient();
     const service = await serviceFor(this.#read, open, { ...options, limits: this.#limits }, this);
     const { admits, answer } = httpHandler(service, options);
-    return (request, response) => void (admits(request, response) && answer(request, response));
+    // The parameters are typed loosely, so that our declarations compile in a project without Node's types.
+    return ((...exchange: Parameters<typeof answer>) => void (admits(...exchange) && answer(...exchange))) as never;
   }
 
   /** Gives the tree's files by their paths, and writes nothing. */
