@@ -6,7 +6,7 @@ import { counted, oneLine } from "../model/text.js";
 import { provenanceOf, serverToolEntry, summaryOf } from "../model/tool-entry.js";
 import type { ProjectConfig } from "../project/config.js";
 import { commandRoots } from "../project/load/read-servers.js";
-import { standingAlone } from "../schema/prune.js";
+import { withOwnDefinitions } from "../schema/prune.js";
 import { findTool } from "../search/find-tool.js";
 import { columns, print, printJson, terminalWidth, warn } from "./terminal.js";
 
@@ -26,7 +26,7 @@ export async function printTool(
   const root = commandRoots(config).get(server.name);
   if (root !== undefined) return showCommand(root, tool.name, asJson);
   if (!asJson) return print(await inFull({ server, tool }));
-  const entry = serverToolEntry(server.name, standingAlone(tool, server), "full");
+  const entry = serverToolEntry(server.name, withOwnDefinitions(tool, server), "full");
   printJson({ ...entry, signature: signatureOf(tool, server) });
 }
 

@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { reportText } from "../cost/report/report-text.js";
-import { verifyProject, type Verification } from "./verify/verify.js";
+import { verifyExport, type Verification } from "./verify/verify.js";
 import { ProjectError } from "../model/errors.js";
 import type { JsonObject } from "../model/json.js";
 import { DEFAULT_OUTPUT } from "../model/output.js";
@@ -77,7 +77,7 @@ export function buildService(
     ].join("\n") || "There are none.";
   const verify = async (dir: string, { onProgress }: CallContext): Promise<[string, boolean]> => {
     let progress = 0;
-    const { failure }: Verification = await verifyProject(dir, (message) =>
+    const { failure }: Verification = await verifyExport(dir, (message) =>
       onProgress?.({ progress: ++progress, total: 6, message }),
     );
     return [

@@ -1,4 +1,4 @@
-import type { HttpTransport } from "../model/connection.js";
+import type { McpHttpKind } from "../model/connection.js";
 import { ProjectError } from "../model/errors.js";
 import { isJsonObject, type Json } from "../model/json.js";
 import type { DirectTarget } from "../secrets/mask.js";
@@ -7,12 +7,12 @@ import type { DirectTarget } from "../secrets/mask.js";
 export interface ConfigEntry {
   /** Its `cwd` is relative to the project folder. */
   target: DirectTarget;
-  transport?: HttpTransport;
+  transport?: McpHttpKind;
   envFile?: string;
 }
 
 /** The keys are in lower case without punctuation, because hosts spell the same transport in many ways. */
-const TRANSPORTS = new Map<string, "stdio" | HttpTransport>([
+const TRANSPORTS = new Map<string, "stdio" | McpHttpKind>([
   ["stdio", "stdio"],
   ["http", "http"],
   ["streamablehttp", "http"],

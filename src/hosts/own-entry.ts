@@ -1,7 +1,10 @@
 import { resolve } from "node:path";
 import { isJsonObject, objectOr, type Json } from "../model/json.js";
-import { behindLinks } from "../platform/disk.js";
+import { SOURCE_KEYS } from "../model/source.js";
+import { resolveLinks } from "../platform/disk.js";
 
+/** Workflows are left out, since they call the tools of the tree. */
+const OWN_SOURCE_FLAGS = Object.keys(SOURCE_KEYS).flatMap((key) => (key === "workflows" ? [] : `--${key}`));
 const OUR_PROGRAM = /(^|[\\/])mcp-project(@[^\\/]*|\.cmd|[\\/]dist[\\/]cli\.js)?$/;
 /** Many programs have a dist/cli.js, so it counts as ours only when `serve -o` follows, as `register` writes it. */
 const CHECKOUT_SCRIPT = /(^|[\\/])dist[\\/]cli\.js$/;
@@ -33,14 +36,14 @@ export function servesItself(entry: Json, projectDir: string, treeDir: string, c
   const placed = (path: string): string => path.replaceAll("${workspaceFolder}", projectDir);
 
   const pathAfter = (flag: RegExp, fallback: string): string =>
-    behindLinks(
+    resolveLinks(
       resolve(
         projectDir,
         placed(String(entry.cwd ?? ".")),
         placed(words.find((_, i) => flag.test(words[i - 1] ?? "")) ?? fallback),
       ),
     );
-  if (words.includes("--from") || pathAfter(/^--config$/, "") === behindLinks(configFile)) return true;
-  const hasOwnSource = words.some((word) => /^--(url|stdio|config|openapi|graphql|routes|commands)$/.test(word));
+  if (words.includes("--from") || pathAfter(/^--config$/, "") === resolveLinks(configFile)) return true;
+  const hasOwnSource = words.some((word) => OWN_SOURCE_FLAGS.includes(word));
   return !hasOwnSource && pathAfter(/^(-o|--out)$/, "servers") === treeDir;
 }

@@ -126,7 +126,7 @@ export class Project {
 
   /** @internal Reads the tools that the public methods work on. */
   async load(wanted?: Pick<ReadRequest, "ignoreTree" | "sanitize" | "everyServer">): Promise<ReadServers> {
-    const [read, { serverToolEntry }, { standingAlone }] = await Promise.all([
+    const [read, { serverToolEntry }, { withOwnDefinitions }] = await Promise.all([
       this.read(wanted),
       import("../model/tool-entry.js"),
       import("../schema/prune.js"),
@@ -136,7 +136,7 @@ export class Project {
     this.#read = read;
     this.#client = this.#finder = this.#runner = undefined;
     this.tools = read.servers.flatMap((server) =>
-      server.tools.map((tool) => serverToolEntry(server.name, standingAlone(tool, server), "full")),
+      server.tools.map((tool) => serverToolEntry(server.name, withOwnDefinitions(tool, server), "full")),
     );
     return read;
   }

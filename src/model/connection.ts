@@ -13,14 +13,14 @@ export type Binding = McpBinding | HttpBinding | GraphqlBinding | WorkflowBindin
 /** `legacy` opens with `initialize` (up to 2025-11-25); `modern` is 2026-07-28 and later. */
 export type ProtocolEra = "legacy" | "modern";
 
-export type HttpTransport = "http" | "sse";
+export type McpHttpKind = "http" | "sse";
 
 export interface McpConnection {
   kind: "mcp";
   target: McpTarget;
   /** The era and transport that worked at generation time, so that a call need not probe for them. */
   era?: ProtocolEra;
-  transport?: HttpTransport;
+  transport?: McpHttpKind;
 }
 
 export type McpTarget = StdioTarget | UrlTarget | ConfigTarget | OwnClientTarget;

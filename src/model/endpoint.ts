@@ -1,4 +1,4 @@
-import type { HttpTransport } from "./connection.js";
+import type { McpHttpKind } from "./connection.js";
 
 /** A target with its config read and its variables expanded. It holds secrets, so it is never stored or printed. */
 export type Endpoint = StdioEndpoint | HttpEndpoint;
@@ -27,7 +27,7 @@ export interface HttpEndpoint extends Printable {
   /** The variables that its headers were filled from. */
   variables?: string[];
   /** It is set only when the config names a transport. */
-  transport?: HttpTransport;
+  transport?: McpHttpKind;
 }
 
 export type Environment = Readonly<Record<string, string | undefined>>;

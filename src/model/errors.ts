@@ -27,11 +27,11 @@ export class ProjectError extends Error {
   readonly reason: string;
   readonly mend: string | undefined;
 
-  constructor(code: ErrorCode, reason: string, mend?: string, options?: ErrorOptions) {
-    super(mend ? `${reason}\n${mend}` : reason, options);
+  constructor(code: ErrorCode, reason: string, fix?: string, options?: ErrorOptions) {
+    super(fix ? `${reason}\n${fix}` : reason, options);
     this.code = code;
     this.reason = reason;
-    this.mend = mend;
+    this.mend = fix;
   }
 
   get exitCode(): number {

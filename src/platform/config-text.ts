@@ -16,7 +16,7 @@ export function parseConfig(text: string, file: string): unknown {
     if (!(error instanceof TomlError)) throw error;
     // The library's message quotes the line, which may hold a secret.
     const reason = `${label} is not valid TOML at line ${error.line}, column ${error.column}.`;
-    throw new ProjectError("bad-input", reason, "Mend it there.");
+    throw new ProjectError("bad-input", reason, "Fix it there.");
   }
   if (nestsDeeperThan(value, LIMITS.schemaDepth)) throw tooDeep(label, LIMITS.schemaDepth);
   return value;
@@ -41,7 +41,7 @@ export function parseJsonc(text: string, label: string, levels: number = LIMITS.
   const fix =
     code === "InvalidEscapeCharacter"
       ? "Write each backslash of a path twice, or use forward slashes."
-      : "Mend it there. Comments and trailing commas are fine; names and strings need straight double quotes.";
+      : "Fix it there. Comments and trailing commas are fine; names and strings need straight double quotes.";
   const problem = splitWords(code).join(" ").toLowerCase();
   throw new ProjectError("bad-input", `${label} is not valid JSON at ${place}: ${problem}.`, fix);
 }

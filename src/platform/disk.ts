@@ -22,7 +22,7 @@ function statsOf(path: string): Stats | undefined {
 }
 
 /** Resolves symbolic links. A path that does not exist is returned unchanged. */
-export function behindLinks(path: string): string {
+export function resolveLinks(path: string): string {
   return statsOf(path) ? realpathSync(path) : path;
 }
 

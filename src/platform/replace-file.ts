@@ -1,11 +1,11 @@
 import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, ProjectError } from "../model/errors.js";
-import { behindLinks } from "./disk.js";
+import { resolveLinks } from "./disk.js";
 
 /** Writes a file whole or not at all. It keeps its mode unless one is given, and a link to it stays a link. */
 export function replaceFile(path: string, text: string, mode?: number): void {
-  const target = behindLinks(path);
+  const target = resolveLinks(path);
   const staged = `${target}.${process.pid}.part`;
   try {
     mkdirSync(dirname(target), { recursive: true });

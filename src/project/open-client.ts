@@ -10,7 +10,7 @@ import { shapes } from "../runtime/middleware/shapes.js";
 import { openTransport } from "../runtime/transports/open-transport.js";
 import { useClient } from "../runtime/tree-client.js";
 import { mergeShapes } from "../schema/learn/observe.js";
-import { guardedTools } from "../search/guarded-tools.js";
+import { toolsToConfirm } from "../search/guarded-tools.js";
 import type { SourceContext } from "../sources/source-reader.js";
 import type { ReadServers } from "./load/read-servers.js";
 
@@ -47,7 +47,7 @@ export async function openClient(
     findTree: () => knownTree(treeDir, skimWhole(all)),
     middleware: middlewareFor({
       validate: options.validate ? (await import("../runtime/middleware/validate.js")).validate(all) : undefined,
-      confirm: guardedTools(all.filter(isCallable), options.confirm),
+      confirm: toolsToConfirm(all.filter(isCallable), options.confirm),
       audit: options.audit === undefined ? undefined : auditTo(options.audit, warn),
       shapes: shapes(options.learn ? learn : undefined),
     }),

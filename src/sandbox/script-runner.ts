@@ -27,7 +27,7 @@ export interface ScriptOutcome extends ExecuteResult {
   calls: CallRecord[];
 }
 
-const FAULTS_SHOWN = 8;
+const ERRORS_SHOWN = 8;
 const SIGNATURES_SHOWN = 4;
 
 /** Checks an agent's script and runs it in the sandbox, where each tool is a call through the client. */
@@ -44,16 +44,16 @@ export class ScriptRunner {
     this.#sandbox = new SandboxExecutor(limits);
   }
 
-  /** Throws what is wrong, with the signatures that would mend it. `leftOut` are tools that the reader may be told of. */
+  /** Throws what is wrong, with the signatures that would fix it. `leftOut` are tools that the reader may be told of. */
   async check(code: string, leftOut: readonly string[] = []): Promise<void> {
     const named = this.#namedIn(code);
     const { servers } = this.toolbox;
-    const faults = (await this.typeCheck.faultsOf(code, servers, named, await this.toolbox.filesOf(named))).slice(
+    const problems = (await this.typeCheck.errorsOf(code, servers, named, await this.toolbox.filesOf(named))).slice(
       0,
-      FAULTS_SHOWN,
+      ERRORS_SHOWN,
     );
-    if (faults.length === 0) return;
-    const lines = faults.map(({ line, message }) => {
+    if (problems.length === 0) return;
+    const lines = problems.map(({ line, message }) => {
       const [, missing, owner = ""] =
         /^Property '(.+?)' does not exist on type '(\{\}|\{ [^:]+: (?:<.*?>)?\(input.*)/.exec(message) ?? [];
       const unselected = leftOut.find((name) => name.endsWith(`/${missing}`));
@@ -63,10 +63,10 @@ export class ScriptRunner {
         (owner !== "{}" || new RegExp(`servers\\b[^(]*\\.${missing.replaceAll("$", "\\$")}\\(`).test(code));
       return `line ${line}: ${isTool ? `That server has no tool ${missing}. ${didYouMean(missing, qualifiedNames(servers), "Use search.")}` : shorten(message, 500)}`;
     });
-    // The call that a fault is in starts on its line or before.
+    // The call that a error is in starts on its line or before.
     const upToFault = code
       .split("\n")
-      .slice(0, (faults.at(-1)?.line ?? 0) + 1)
+      .slice(0, (problems.at(-1)?.line ?? 0) + 1)
       .join("\n");
     const near = named
       .filter(({ tool }) => upToFault.includes(tool.function))

@@ -1,10 +1,10 @@
 import { isJsonObject, type JsonObject } from "../model/json.js";
 import type { Server, Tool } from "../model/server.js";
-import { standingAlone } from "./prune.js";
+import { withOwnDefinitions } from "./prune.js";
 
 /** Converts a tool to an entry of MCP's `tools/list`. Each schema includes the shared definitions that it uses. */
 export function toolDefinition(tool: Tool, server: Server): JsonObject {
-  const { name, title, description, input, output, binding, hints = {} } = standingAlone(tool, server);
+  const { name, title, description, input, output, binding, hints = {} } = withOwnDefinitions(tool, server);
   const annotations = Object.entries(hints).map(([hint, value]): [string, boolean] => [`${hint}Hint`, value]);
   return {
     name,

@@ -57,7 +57,7 @@ function localise(value: Json): Json {
 }
 
 /** Returns the tool with {@link selfContained} applied to its input and output schemas. */
-export function standingAlone(tool: Tool, { definitions }: Server): Tool {
+export function withOwnDefinitions(tool: Tool, { definitions }: Server): Tool {
   const { input, output } = tool;
   return { ...tool, input: selfContained(input, definitions), output: output && selfContained(output, definitions) };
 }

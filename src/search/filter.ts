@@ -47,7 +47,7 @@ export function filterServers(servers: readonly Server[], selection: RecordedSel
 }
 
 /** Whether the patterns exclude every tool of a server, so that it need not be read. `names` lists all servers. */
-export function rulesOut(
+export function excludesServer(
   { include = [], exclude = [] }: RecordedSelection,
   server: string,
   names: readonly string[],

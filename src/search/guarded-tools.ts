@@ -3,7 +3,7 @@ import { toolIds, type Server } from "../model/server.js";
 import { filterServers, nearestToolAdvice } from "./filter.js";
 
 /** Lists the tools that the `--confirm` patterns match, each as `server/wire name`. */
-export function guardedTools(all: readonly Server[], globs: readonly string[] = []): Set<string> {
+export function toolsToConfirm(all: readonly Server[], globs: readonly string[] = []): Set<string> {
   return new Set(
     globs.flatMap((glob) => {
       const names = toolIds(filterServers(all, { include: [glob] }));

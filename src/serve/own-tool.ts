@@ -23,7 +23,7 @@ export function ownTool<Input>(
     definition: { name, description, inputSchema, ...(readOnly && { annotations: { readOnlyHint: true } }) },
     async call(given, context) {
       const checked = (check ??= argumentCheck({ ...inputSchema, additionalProperties: false }))(given);
-      if ("faults" in checked) throw new ProjectError("usage", `${name}: ${checked.faults}.`);
+      if ("problems" in checked) throw new ProjectError("usage", `${name}: ${checked.problems}.`);
       const result = await answer(checked.input as Input, context);
       return typeof result === "string" ? textResult(result) : result;
     },

@@ -21,7 +21,7 @@ export interface Finding {
 }
 
 /** Checks all that a call depends on, and changes nothing. */
-export async function examine(
+export async function diagnose(
   request: Pick<TreeRequest, "sources" | "defaultSources">,
   context: LoadContext,
 ): Promise<Finding[]> {

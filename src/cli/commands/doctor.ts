@@ -11,9 +11,9 @@ export const doctor = command({
 
   async run(args) {
     const { config, context } = await projectOf(args);
-    const { examine } = await import("../../setup/doctor.js");
+    const { diagnose } = await import("../../setup/doctor.js");
     const { defaultSources } = await import("../../project/source-options.js");
-    const findings = await examine(
+    const findings = await diagnose(
       { sources: config.sources, defaultSources: () => defaultSources({ ...config, note }) },
       context,
     );

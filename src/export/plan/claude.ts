@@ -30,8 +30,10 @@ export async function askClaude<Reply>({ system, prompt, schema, problemOf, secr
     redact(text, [key, ...secrets, ...inheritedSecrets(process.env as Record<string, string>)]);
   const check = argumentCheck(schema);
   const judge = async (reply: unknown): Promise<string | undefined> => {
-    const checked = isJsonObject(reply) ? check(reply) : { faults: "It is not a JSON object." };
-    return "faults" in checked ? checked.faults : problemOf?.(Object.assign(reply as object, checked.input) as Reply);
+    const checked = isJsonObject(reply) ? check(reply) : { problems: "It is not a JSON object." };
+    return "problems" in checked
+      ? checked.problems
+      : problemOf?.(Object.assign(reply as object, checked.input) as Reply);
   };
   const cacheKey = digest(["claude", model, system, hide(prompt), JSON.stringify(schema)]);
   const cached = readCached(cacheKey);

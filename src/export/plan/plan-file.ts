@@ -45,11 +45,11 @@ export function readPlanFile(path: string): Proposal {
   const value = parseJsonc(readText(resolve(path), "plan"), path);
   if (isJsonObject(value) && Number(value.planVersion) > PLAN_VERSION)
     throw new ProjectError("bad-input", `${path} was written by a newer mcp-project.`, "Upgrade mcp-project.");
-  const checked = isJsonObject(value) ? argumentCheck(PROPOSAL_SCHEMA)(value) : { faults: "it is not an object" };
-  if ("faults" in checked)
+  const checked = isJsonObject(value) ? argumentCheck(PROPOSAL_SCHEMA)(value) : { problems: "it is not an object" };
+  if ("problems" in checked)
     throw new ProjectError(
       "bad-input",
-      `${path} is not a plan: ${checked.faults}.`,
+      `${path} is not a plan: ${checked.problems}.`,
       "Fix it, or run `mcp-project plan` again.",
     );
   return checked.input as unknown as Proposal;

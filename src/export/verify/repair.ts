@@ -4,7 +4,7 @@ import { redact } from "../../secrets/redact.js";
 import { replaceFile } from "../../platform/replace-file.js";
 import type { Manifest } from "../manifest.js";
 import { holdsSecret, secretsAround } from "./audit.js";
-import { verifyProject, type Stage, type Verification } from "./verify.js";
+import { verifyExport, type Stage, type Verification } from "./verify.js";
 import { readManifest } from "../write-export.js";
 import { messageOf } from "../../model/errors.js";
 import { textIfThere } from "../../project/tree/drift.js";
@@ -32,7 +32,7 @@ export async function verifyAndRepair(
   { onStage, say }: Progress,
 ): Promise<Verification> {
   for (let repairs = 0; ; repairs++) {
-    const verification = await verifyProject(dir, onStage);
+    const verification = await verifyExport(dir, onStage);
     if (!verification.failure || repairs >= maxRepairs) return verification;
     try {
       say(`Claude changed ${await repair(dir, verification.failure)}. Review it.`);

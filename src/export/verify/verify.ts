@@ -28,7 +28,7 @@ export interface Verification {
 }
 
 /** Tests an export in a temporary copy, stage by stage. The copy has no `.env`, and a mock replaces every upstream. */
-export async function verifyProject(dir: string, onStage: (stage: Stage) => void = () => {}): Promise<Verification> {
+export async function verifyExport(dir: string, onStage: (stage: Stage) => void = () => {}): Promise<Verification> {
   const manifest = readManifest(dir);
   if (!manifest)
     throw new ProjectError(

@@ -61,8 +61,8 @@ async function toolsUsedBy(codeDir: string, servers: readonly Server[], { treeDi
   const whole = servers.filter(({ name }) => unresolved.some(({ server = name }) => server === name));
   const chosen = [...uses.flatMap(({ server, tool, known }) => (known ? `${server}/${tool}` : [])), ...toolIds(whole)];
   if (chosen.length > 0) return chosen;
-  const mend = `It looks for imports from ${shownPath(treeDir)}. Check the folder, and that -o names the tree that the code imports.`;
-  throw new ProjectError("usage", `The code in ${shownPath(codeDir)} calls no tool.`, mend);
+  const fix = `It looks for imports from ${shownPath(treeDir)}. Check the folder, and that -o names the tree that the code imports.`;
+  throw new ProjectError("usage", `The code in ${shownPath(codeDir)} calls no tool.`, fix);
 }
 
 /** Sources that share a selection are chosen from together, since one job may span their servers. */

@@ -3,7 +3,7 @@ import { ProjectError } from "../../model/errors.js";
 import { LIMITS } from "../../model/limits.js";
 import { foldCase } from "../../model/names.js";
 import type { Selection, Source } from "../../model/source.js";
-import { rulesOut } from "../../search/filter.js";
+import { excludesServer } from "../../search/filter.js";
 import { readerOf } from "../../sources/readers.js";
 import type { LoadedServer, PendingServer, SourceContext } from "../../sources/source-reader.js";
 import type { PlannedSource } from "./plan-sources.js";
@@ -58,7 +58,7 @@ export async function loadSources(
   const only = names.find((name) => tool?.startsWith(`${name}/`));
   const isWanted = ({ name }: PendingServer, selection: Selection = {}): boolean =>
     sources.some(comesLast) ||
-    (only === undefined ? name === undefined || !rulesOut(selection, name, names) : name === only);
+    (only === undefined ? name === undefined || !excludesServer(selection, name, names) : name === only);
   const chosen = new Set(
     sources.flatMap(({ selection }, i) => listed[i]?.filter((pending) => isWanted(pending, selection)) ?? []),
   );
@@ -124,12 +124,12 @@ export function foldersIn({ loaded, failures }: SourceOutcome): string[] {
 
 export function assertDistinctFolders(
   names: readonly string[],
-  mend = "Give each source a name of its own with --folder, or rename the config's entry.",
+  fix = "Give each source a name of its own with --folder, or rename the config's entry.",
 ): void {
   const seen = new Set<string>();
   for (const name of names) {
     if (seen.has(foldCase(name))) {
-      throw new ProjectError("usage", `Two servers want the folder ${JSON.stringify(name)}.`, mend);
+      throw new ProjectError("usage", `Two servers want the folder ${JSON.stringify(name)}.`, fix);
     }
     seen.add(foldCase(name));
   }

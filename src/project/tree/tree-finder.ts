@@ -64,6 +64,6 @@ export async function readVocabulary(treeDir: string): Promise<Vocabulary> {
   const isGroup = (group: unknown): group is string[] =>
     Array.isArray(group) && group.every((word) => typeof word === "string");
   if (Array.isArray(groups) && groups.every(isGroup)) return groups;
-  const mend = 'Write it as [["ticket", "issue"], ["room", "channel"]].';
-  throw new ProjectError("bad-input", `${shownPath(path)} is not a list of groups of words.`, mend);
+  const fix = 'Write it as [["ticket", "issue"], ["room", "channel"]].';
+  throw new ProjectError("bad-input", `${shownPath(path)} is not a list of groups of words.`, fix);
 }

@@ -6,7 +6,7 @@ import { SHAPES_FILE, type Observation, type Shapes } from "../../model/shapes.j
 import { readText } from "../../platform/disk.js";
 import { declaresOutput, withShape } from "../../schema/learn/apply.js";
 import { observe } from "../../schema/learn/observe.js";
-import type { DepartureCheck } from "../../schema/validate/departure.js";
+import type { ResultCheck } from "../../schema/validate/result-check.js";
 import type { Client, Middleware } from "../client.js";
 
 /** The variable that names the file to which a script under `run --learn` appends its observations, one a line. */
@@ -19,14 +19,14 @@ export type Learner = (observation: Observation & { treeDir: string }) => void;
  * it warns, once for each tool, when a result departs from the shape that was learned before.
  */
 export function shapes(learner: Learner | undefined = loggingLearner(process.env[LEARNING_LOG])): Middleware {
-  const checks = new Map<string, Promise<DepartureCheck | undefined>>();
+  const checks = new Map<string, Promise<ResultCheck | undefined>>();
   const warnedOf = new Set<string>();
   let known: Promise<Shapes> | undefined;
-  const checkOf = async (server: string, tool: Tool, client: Client): Promise<DepartureCheck | undefined> => {
+  const checkOf = async (server: string, tool: Tool, client: Client): Promise<ResultCheck | undefined> => {
     known ??= loadShapes(join(client.tree.dir, SHAPES_FILE), client.warn);
     const { output } = withShape(server, tool, await known);
     if (output === undefined) return undefined;
-    return (await import("../../schema/validate/departure.js")).departureCheck(output);
+    return (await import("../../schema/validate/result-check.js")).resultCheck(output);
   };
 
   return async (request, next, client) => {

@@ -18,7 +18,7 @@ export function validate(servers: readonly Server[]): Middleware {
       checks.set(id, (check = argumentCheck(selfContained(tool.input, definitions))));
     }
     const checked = check(request.input);
-    if ("faults" in checked) throw new NotCalled("invalid", `${id} was not called: ${checked.faults}.`);
+    if ("problems" in checked) throw new NotCalled("invalid", `${id} was not called: ${checked.problems}.`);
     return next({ ...request, input: checked.input });
   };
 }

@@ -8,7 +8,7 @@ export interface Snippet {
   files: Record<string, string>;
 }
 
-export interface SnippetFault {
+export interface SnippetError {
   line: number;
   message: string;
 }
@@ -33,7 +33,7 @@ const RISKY_READ = new Set([2531, 2532, 2533, 2571, 18046, 18047, 18048, 18049])
 const isImplicitType = (code: number): boolean => (code >= 7000 && code < 7100) || code === 2683;
 
 /** Checks one snippet after another. The library and the tools' files are parsed once, which makes it quick. */
-export function snippetChecker(): (snippet: Snippet) => SnippetFault[] {
+export function snippetChecker(): (snippet: Snippet) => SnippetError[] {
   const project = new Project({
     useInMemoryFileSystem: true,
     compilerOptions: { lib: ["lib.es2024.d.ts"], types: [] },
@@ -72,8 +72,8 @@ export function snippetChecker(): (snippet: Snippet) => SnippetFault[] {
     const syntax = program.getSyntacticDiagnostics(snippet);
     return (syntax.length > 0 ? syntax : program.getSemanticDiagnostics(snippet))
       .filter(
-        (fault) =>
-          fault.category === ts.DiagnosticCategory.Error && !RISKY_READ.has(fault.code) && !isImplicitType(fault.code),
+        (error) =>
+          error.category === ts.DiagnosticCategory.Error && !RISKY_READ.has(error.code) && !isImplicitType(error.code),
       )
       .map(({ start = 0, messageText }) => ({
         line: snippet.getLineAndCharacterOfPosition(start).line + 1,

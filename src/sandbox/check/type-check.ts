@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import type { SnippetFault } from "./checker.js";
+import type { SnippetError } from "./checker.js";
 import { messageOf, ProjectError } from "../../model/errors.js";
 import { toolFile, type FoundTool, type Server } from "../../model/server.js";
 
@@ -31,12 +31,12 @@ export class TypeCheck {
   #turn: Promise<unknown> = Promise.resolve();
 
   /** `files` are those of `named`, by their path in the tree. */
-  faultsOf(
+  errorsOf(
     code: string,
     servers: readonly Server[],
     named: readonly FoundTool[],
     files: ReadonlyMap<string, string>,
-  ): Promise<SnippetFault[]> {
+  ): Promise<SnippetError[]> {
     const membersOf = (server: Server): string[] =>
       named.flatMap(({ server: own, tool }) =>
         own.name === server.name
@@ -51,9 +51,9 @@ export class TypeCheck {
       ["servers.d.ts", `declare const servers: { ${declared.join("; ")} };`],
     ];
     const snippet = { code, files: Object.fromEntries(all.map(([path, text]) => [`/${path}`, text])) };
-    const faults = this.#turn.then(() => this.#ask(snippet));
-    this.#turn = faults.catch(() => {});
-    return faults;
+    const problems = this.#turn.then(() => this.#ask(snippet));
+    this.#turn = problems.catch(() => {});
+    return problems;
   }
 
   /** Loads the compiler ahead of the first script. */
@@ -69,13 +69,13 @@ export class TypeCheck {
     return this.#worker;
   }
 
-  async #ask(snippet: object): Promise<SnippetFault[]> {
+  async #ask(snippet: object): Promise<SnippetError[]> {
     const worker = this.start();
     const expiry = new AbortController();
     const timer = setTimeout(() => expiry.abort(), TIMEOUT_MS);
     try {
       worker.postMessage(snippet);
-      return (await once(worker, "message", expiry))[0] as SnippetFault[];
+      return (await once(worker, "message", expiry))[0] as SnippetError[];
     } catch (error) {
       this.#worker = undefined;
       void worker.terminate();

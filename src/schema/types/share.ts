@@ -1,5 +1,5 @@
 import { compareText } from "../../model/json.js";
-import { components } from "../components.js";
+import { components } from "../strongly-connected.js";
 import type { ToolTypes } from "./normalise.js";
 import { fingerprint, targetsOf, visitNodes, type Definition } from "./type-node.js";
 

@@ -1,5 +1,5 @@
 import { LIMITS } from "../../model/limits.js";
-import { components } from "../components.js";
+import { components } from "../strongly-connected.js";
 import { withNotes } from "./notes.js";
 import { UNKNOWN, visitNodes, type Definition, type TypeNode } from "./type-node.js";
 

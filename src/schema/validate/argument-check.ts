@@ -5,7 +5,7 @@ import { escapeKey } from "../pointer-keys.js";
 import { validatorOf } from "./validator.js";
 
 /** Returns the arguments to send, or a description of what is wrong with them. */
-export type ArgumentCheck = (input: JsonObject) => { input: JsonObject } | { faults: string };
+export type ArgumentCheck = (input: JsonObject) => { input: JsonObject } | { problems: string };
 
 const ERRORS_SHOWN = 6;
 
@@ -16,7 +16,7 @@ export function argumentCheck(schema: JsonSchema): ArgumentCheck {
   return (given) => {
     if (validate(given)) return { input: given };
     const input = withTextsParsed(given, validate.errors ?? []);
-    return validate(input) ? { input } : { faults: describe(validate.errors ?? []) };
+    return validate(input) ? { input } : { problems: describe(validate.errors ?? []) };
   };
 }
 

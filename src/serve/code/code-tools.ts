@@ -50,17 +50,19 @@ export function codeTools(mode: CodeMode): ServedTool[] {
       .join("\n");
   };
   const describe = async ({ tools }: { tools: string[] }): Promise<string> => {
-    const faults: string[] = [];
+    const problems: string[] = [];
     const found = tools.flatMap((name) => {
       try {
         return findTool(toolbox.servers, withSlash(name, toolbox.servers));
       } catch (error) {
-        faults.push(messageOf(error).replace(/`mcp-project inspect`.*/, "Use search."));
+        problems.push(messageOf(error).replace(/`mcp-project inspect`.*/, "Use search."));
         return [];
       }
     });
-    if (found.length === 0) throw new ProjectError("usage", faults.join("\n"));
-    return [...[...(await toolbox.filesOf(found))].map(([path, text]) => `// ${path}\n${text}`), ...faults].join("\n");
+    if (found.length === 0) throw new ProjectError("usage", problems.join("\n"));
+    return [...[...(await toolbox.filesOf(found))].map(([path, text]) => `// ${path}\n${text}`), ...problems].join(
+      "\n",
+    );
   };
   let running = 0;
   const isReadOnly = toolbox.servers.every(({ tools }) => tools.every(({ hints }) => hints?.readOnly));

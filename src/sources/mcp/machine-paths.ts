@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
-import { behindLinks } from "../../platform/disk.js";
+import { resolveLinks } from "../../platform/disk.js";
 import { escapeRegExp } from "../../model/text.js";
 
 /** An absolute folder of this machine, and the text that replaces it. */
@@ -23,7 +23,7 @@ export function pathReplacer(
   for (const [folder, placeholder] of folders.toReversed()) {
     // The root folder starts every path and reveals nothing about the machine, so it is not replaced.
     if (!folder || dirname(folder) === folder) continue;
-    const forms = [folder.replace(/[\\/]+$/, ""), behindLinks(folder)].flatMap(spellings);
+    const forms = [folder.replace(/[\\/]+$/, ""), resolveLinks(folder)].flatMap(spellings);
     for (const form of forms) placeholders.set(form, placeholder);
   }
   if (placeholders.size === 0) return (text) => text;

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { parseCommand } from "../../platform/command-line.js";
-import { behindLinks } from "../../platform/disk.js";
+import { resolveLinks } from "../../platform/disk.js";
 import type { Surroundings } from "../../model/endpoint.js";
 import { maskTarget, textsOf, variableMask, type DirectTarget } from "../../secrets/mask.js";
 import { homeFolder } from "../../platform/variables.js";
@@ -11,7 +11,7 @@ export function portableTarget(target: DirectTarget, { treeDir, env }: Surroundi
   if (target.via === "url") return target;
   const workspace = resolve(treeDir, target.cwd);
   // A shell's $PWD keeps the symbolic links that the user went through, so the folder may be spelled that way.
-  const shellFolder = env.PWD && behindLinks(env.PWD) === behindLinks(workspace) ? env.PWD : undefined;
+  const shellFolder = env.PWD && resolveLinks(env.PWD) === resolveLinks(workspace) ? env.PWD : undefined;
   const replace = pathReplacer([
     [workspace, "${workspaceFolder}"],
     [shellFolder, "${workspaceFolder}"],

@@ -31,7 +31,7 @@ export function badArgument(reason: string, fix: string): ProjectError {
 /** Messages never quote the value, which may be a secret. */
 export function setHeader(headers: Record<string, string>, name: string, value: string): void {
   if (!isHeaderName(name)) {
-    throw badArgument(`HTTP does not allow a header named ${JSON.stringify(name)}.`, "Mend the API's description.");
+    throw badArgument(`HTTP does not allow a header named ${JSON.stringify(name)}.`, "Fix the API's description.");
   }
   if (!FIELD_VALUE.test(value)) {
     const reason = `The value for the header ${name} holds a control character or one outside Latin-1.`;

@@ -1,6 +1,6 @@
 import { Client, type ClientOptions, type ElicitResult } from "@modelcontextprotocol/client";
 import { version } from "../../../model/build.js";
-import type { HttpTransport, ProtocolEra } from "../../../model/connection.js";
+import type { McpHttpKind, ProtocolEra } from "../../../model/connection.js";
 import type { Ask, Question } from "../../../model/elicitation.js";
 import { ProjectError } from "../../../model/errors.js";
 import { LIMITS } from "../../../model/limits.js";
@@ -89,7 +89,7 @@ class Handshake {
     }
   }
 
-  async #tryEras(httpKind: HttpTransport | undefined, signal: AbortSignal): Promise<ConnectedSdk> {
+  async #tryEras(httpKind: McpHttpKind | undefined, signal: AbortSignal): Promise<ConnectedSdk> {
     const { era, forceEra } = this.#options;
     if (forceEra || httpKind === "sse") return this.#attempt(forceEra ?? "legacy", httpKind, signal);
 
@@ -115,7 +115,7 @@ class Handshake {
   /** A failed attempt is closed before the next starts, so that two processes never compete for a server's lock. */
   async #attempt(
     negotiation: Negotiation,
-    httpKind: HttpTransport | undefined,
+    httpKind: McpHttpKind | undefined,
     signal: AbortSignal,
   ): Promise<ConnectedSdk> {
     signal.throwIfAborted();
@@ -133,7 +133,7 @@ class Handshake {
     }
   }
 
-  async #createTransport(httpKind: HttpTransport): Promise<SdkTransport> {
+  async #createTransport(httpKind: McpHttpKind): Promise<SdkTransport> {
     const endpoint = this.#endpoint;
     const maxBytes = messageCap(this.#options.maxMessageBytes, process.env);
     return endpoint.type === "stdio"

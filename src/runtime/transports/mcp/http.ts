@@ -7,7 +7,7 @@ import {
   type FetchLike,
   type RequestId,
 } from "@modelcontextprotocol/client";
-import type { HttpTransport } from "../../../model/connection.js";
+import type { McpHttpKind } from "../../../model/connection.js";
 import type { HttpEndpoint } from "../../../model/endpoint.js";
 import { authorizedFetch } from "../../auth/authorized-fetch.js";
 import type { McpSessionOptions } from "./mcp-session.js";
@@ -17,7 +17,7 @@ import { ConnectionLost, SdkTransport } from "./sdk-transport.js";
 
 export function httpSdkTransport(
   endpoint: HttpEndpoint,
-  httpKind: HttpTransport,
+  httpKind: McpHttpKind,
   { name, env = process.env }: McpSessionOptions,
   maxMessageBytes: number,
 ): SdkTransport {

@@ -1,4 +1,4 @@
-import type { HttpTransport, ProtocolEra } from "../../../model/connection.js";
+import type { McpHttpKind, ProtocolEra } from "../../../model/connection.js";
 import type { Asking } from "../../../model/elicitation.js";
 import type { Warn } from "../../../model/errors.js";
 import type { Json, JsonObject, JsonSchema } from "../../../model/json.js";
@@ -16,7 +16,7 @@ export interface McpSessionOptions {
   /** The only era to try. */
   forceEra?: ProtocolEra;
   /** The kind of HTTP transport that worked before, which is tried first. */
-  transport?: HttpTransport;
+  transport?: McpHttpKind;
   /** Applies to the handshake, and separately to listing the tools. */
   connectTimeoutMs?: number;
   maxMessageBytes?: number;
@@ -37,7 +37,7 @@ export interface ToolCallOptions extends Asking, CallLimits {
 /** An open MCP session with one server. While idle it does not keep our process alive. */
 export interface McpSession {
   readonly era: ProtocolEra;
-  readonly transport: HttpTransport | undefined;
+  readonly transport: McpHttpKind | undefined;
   readonly serverInfo: { name?: string; title?: string };
   readonly instructions: string | undefined;
   /** True once the server has gone or `close` was called. The next call then needs a new MCP session. */

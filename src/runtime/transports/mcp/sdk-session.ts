@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Tool } from "@modelcontextprotocol/client";
-import type { HttpTransport, ProtocolEra } from "../../../model/connection.js";
+import type { McpHttpKind, ProtocolEra } from "../../../model/connection.js";
 import { InputNeeded, type Answer, type Asking, type Question, type Round } from "../../../model/elicitation.js";
 import { ProjectError } from "../../../model/errors.js";
 import { isHeaderName } from "../../../model/http.js";
@@ -47,7 +47,7 @@ class SdkSession implements McpSession {
     return this.#sdk.client.getProtocolEra() ?? "legacy";
   }
 
-  get transport(): HttpTransport | undefined {
+  get transport(): McpHttpKind | undefined {
     return this.#sdk.transport.options.httpKind;
   }
 

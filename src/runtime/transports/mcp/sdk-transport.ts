@@ -1,5 +1,5 @@
 import type { JSONRPCMessage, RequestId, Transport, TransportSendOptions } from "@modelcontextprotocol/client";
-import type { HttpTransport } from "../../../model/connection.js";
+import type { McpHttpKind } from "../../../model/connection.js";
 import { objectOr, type Json, type JsonObject } from "../../../model/json.js";
 import { waitAtMost } from "../../../platform/deadlines.js";
 
@@ -24,7 +24,7 @@ interface Pending {
 
 export interface SdkTransportOptions {
   /** The kind of HTTP transport, which is absent for stdio. */
-  httpKind?: HttpTransport;
+  httpKind?: McpHttpKind;
   /** Returns what the server has printed apart from protocol messages, redacted, as lines to add to an error. */
   output?: () => string;
   /** Asks the server to end the MCP session. */

@@ -6,7 +6,7 @@ import type { McpConnection } from "../../../model/connection.js";
 import { messageOf, ProjectError } from "../../../model/errors.js";
 import { isJsonObject, type JsonObject, type JsonSchema } from "../../../model/json.js";
 import { parseJson } from "../../../model/parse-json.js";
-import type { DepartureCheck } from "../../../schema/validate/departure.js";
+import type { ResultCheck } from "../../../schema/validate/result-check.js";
 import type { CallRequest, ContentBlock, WholeResult } from "../../call-options.js";
 import type { Transport, TransportContext } from "../transport.js";
 import { ToolError } from "../../tool-error.js";
@@ -19,7 +19,7 @@ export function open(connection: McpConnection, context: TransportContext): Tran
 export class McpTransport implements Transport {
   readonly #origin: McpConnection | McpSession;
   readonly #context: TransportContext;
-  readonly #checks = new Map<string, Promise<DepartureCheck>>();
+  readonly #checks = new Map<string, Promise<ResultCheck>>();
   readonly #warnedOf = new Set<string>();
   #opening: Promise<McpSession> | undefined;
   #session: McpSession | undefined;
@@ -72,10 +72,10 @@ export class McpTransport implements Transport {
     await session?.close();
   }
 
-  #checkOf(tool: string, schema: JsonSchema): Promise<DepartureCheck> {
+  #checkOf(tool: string, schema: JsonSchema): Promise<ResultCheck> {
     const check =
       this.#checks.get(tool) ??
-      import("../../../schema/validate/departure.js").then(({ departureCheck }) => departureCheck(schema));
+      import("../../../schema/validate/result-check.js").then(({ resultCheck }) => resultCheck(schema));
     this.#checks.set(tool, check);
     return check;
   }

@@ -1,7 +1,7 @@
 import type { Warn } from "../../../model/errors.js";
 import { isJsonObject, objectOr, type Json, type JsonObject } from "../../../model/json.js";
 import type { DocumentFiles, ParsedFile } from "./files.js";
-import { Allowance } from "./limits.js";
+import { Budget } from "./limits.js";
 import { Locator, ownName, type Target } from "./locate.js";
 import { freeName, pointerTo, setOwn, valueAt } from "./pointer.js";
 import { partsOf, sectionsOf, type Kind } from "./structure.js";
@@ -22,7 +22,7 @@ type Task = [node: JsonObject, kind: Kind, file: ParsedFile];
 class Bundle {
   readonly #root: JsonObject;
   readonly #main: ParsedFile;
-  readonly #allowance: Allowance;
+  readonly #budget: Budget;
   readonly #locator: Locator;
   readonly #sections: Map<Kind, string[]>;
   /** Maps each target that was copied in to its pointer in the bundle. */
@@ -35,7 +35,7 @@ class Bundle {
   constructor(main: ParsedFile, { isSwagger, files, warn }: BundleOptions) {
     this.#root = objectOr(structuredClone(main.value));
     this.#main = main;
-    this.#allowance = files.allowance;
+    this.#budget = files.budget;
     this.#locator = new Locator(main, files, warn);
     this.#sections = sectionsOf(isSwagger);
   }
@@ -159,7 +159,7 @@ class Bundle {
   /** Copies count towards the size limit, since many references can name one large target. */
   #copy({ value, file }: Target): Json {
     const text = JSON.stringify(value);
-    this.#allowance.spendBytes(text.length, file.name);
+    this.#budget.spendBytes(text.length, file.name);
     return JSON.parse(text) as Json;
   }
 }

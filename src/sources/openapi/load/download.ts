@@ -8,7 +8,7 @@ import {
   redirectTarget,
   SHORT_CONNECT_TIMEOUT_MS,
 } from "../../../platform/http-client.js";
-import type { Allowance } from "./limits.js";
+import type { Budget } from "./limits.js";
 
 const ACCEPT = "application/json, application/yaml;q=0.9, */*;q=0.8";
 
@@ -21,7 +21,7 @@ export interface DownloadOptions {
   /** Whether a redirect may leave the origin of the first request. */
   mayLeave: boolean;
   timeoutMs: number;
-  allowance: Allowance;
+  budget: Budget;
 }
 
 export type Download = { bytes: Uint8Array; url: URL } | "missing" | "elsewhere";
@@ -41,7 +41,7 @@ export async function download(start: URL, options: DownloadOptions): Promise<Do
 
 /** Follows redirects. Once one has left `headerOrigin`, the user's headers are not sent again. */
 async function follow(start: URL, signal: AbortSignal, options: DownloadOptions): Promise<Download> {
-  const { name, headerOrigin, mayLeave, allowance } = options;
+  const { name, headerOrigin, mayLeave, budget } = options;
   let url = start;
   let isTrusted = true;
   for (let hop = 0; hop <= LIMITS.httpRedirects; hop++) {
@@ -53,7 +53,7 @@ async function follow(start: URL, signal: AbortSignal, options: DownloadOptions)
     if (status >= 200 && status < 300) {
       const chunks: Uint8Array[] = [];
       for await (const chunk of response.stream()) {
-        allowance.spendBytes(chunk.length, name);
+        budget.spendBytes(chunk.length, name);
         chunks.push(chunk);
       }
       return { bytes: Buffer.concat(chunks), url };

@@ -5,7 +5,7 @@ import { messageOf, ProjectError, systemCodeOf, type Warn } from "../../../model
 import { isJsonObject, type Json } from "../../../model/json.js";
 import { LIMITS } from "../../../model/limits.js";
 import { decodeText } from "../../../model/text.js";
-import { Allowance, documentTooDeep } from "./limits.js";
+import { Budget, documentTooDeep } from "./limits.js";
 import { parseText } from "./parse-text.js";
 
 export interface LoadOptions {
@@ -34,9 +34,9 @@ export interface ParsedFile {
 /** `elsewhere` means that the request was redirected to another origin, which is not followed. */
 export type Found = ParsedFile | "missing" | "elsewhere";
 
-/** Reads the files of one source. Each is read once, and all count against one allowance. */
+/** Reads the files of one source. Each is read once, and all count against one budget. */
 export class DocumentFiles {
-  readonly allowance = new Allowance();
+  readonly budget = new Budget();
   readonly #found = new Map<string, Found>();
   readonly #start: URL;
   readonly #options: LoadOptions;
@@ -64,18 +64,18 @@ export class DocumentFiles {
   }
 
   async #load(url: URL): Promise<Found> {
-    const { allowance } = this;
+    const { budget } = this;
     const { headers = {}, timeoutMs = LIMITS.connectTimeoutMs, warn } = this.#options;
     const name = this.nameOf(url);
     const isStart = url.href === this.#start.href;
-    allowance.spendFile(name);
-    const request = { name, headers, headerOrigin: this.#start.origin, mayLeave: isStart, timeoutMs, allowance };
+    budget.spendFile(name);
+    const request = { name, headers, headerOrigin: this.#start.origin, mayLeave: isStart, timeoutMs, budget };
     const content =
       url.protocol === "file:"
         ? this.#readLocal(url, name)
         : await (await import("./download.js")).download(url, request);
     if (typeof content === "string") return content;
-    const value = await parseText(decodeText(content.bytes, name), { name, allowance, warn });
+    const value = await parseText(decodeText(content.bytes, name), { name, budget, warn });
     return { url: content.url, name, value, ...scan(value, name) };
   }
 
@@ -87,7 +87,7 @@ export class DocumentFiles {
       const stats = statSync(url);
       // Reading a device or a pipe might never end.
       if (!stats.isFile()) throw new ProjectError("bad-input", `${name} is not a regular file.`, "Name a saved file.");
-      this.allowance.spendBytes(stats.size, name);
+      this.budget.spendBytes(stats.size, name);
       return { bytes: readFileSync(url), url };
     } catch (error) {
       if (error instanceof ProjectError) throw error;

@@ -3,7 +3,7 @@ import { LIMITS, tooDeep } from "../../../model/limits.js";
 import { counted } from "../../../model/text.js";
 
 /** Counts what one source has read over all its files, and throws when a limit is exceeded. */
-export class Allowance {
+export class Budget {
   #bytes = 0;
   #files = 0;
   #aliased = 0;

@@ -1,12 +1,12 @@
 import type { Warn } from "../../../model/errors.js";
 import type { Json } from "../../../model/json.js";
 import { LIMITS } from "../../../model/limits.js";
-import { documentTooDeep, type Allowance } from "./limits.js";
+import { documentTooDeep, type Budget } from "./limits.js";
 
 export interface ParseOptions {
   /** Names the file in messages. */
   name: string;
-  allowance: Allowance;
+  budget: Budget;
   warn: Warn;
 }
 

@@ -78,8 +78,8 @@ class YamlValues {
   }
 
   #copy(value: Json): Json {
-    const { allowance, name } = this.#options;
-    allowance.spendAliased(typeof value === "string" ? 1 + value.length / CHARACTERS_PER_VALUE : 1, name);
+    const { budget, name } = this.#options;
+    budget.spendAliased(typeof value === "string" ? 1 + value.length / CHARACTERS_PER_VALUE : 1, name);
     if (Array.isArray(value)) return value.map((item) => this.#copy(item));
     if (!isJsonObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.#copy(key), this.#copy(item)]));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { components } from "../../src/schema/components.js";
+import { components } from "../../src/schema/strongly-connected.js";
 
 test.each([
   { given: { a: "b", b: "c", c: "" }, want: ["c", "b", "a"] },

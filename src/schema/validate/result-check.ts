@@ -2,10 +2,10 @@ import { isJsonObject, type JsonSchema } from "../../model/json.js";
 import { validatorOf } from "./validator.js";
 
 /** Describes where a value does not match the schema, or returns undefined if it matches. */
-export type DepartureCheck = (value: unknown) => string | undefined;
+export type ResultCheck = (value: unknown) => string | undefined;
 
 /** A schema that cannot be compiled accepts every value, since problems with a schema are reported at generation. */
-export function departureCheck(schema: JsonSchema): DepartureCheck {
+export function resultCheck(schema: JsonSchema): ResultCheck {
   const validate = validatorOf(isJsonObject(schema) ? { ...schema, $async: false } : schema);
   if (!validate) return () => undefined;
   return (value) => {
