@@ -31,11 +31,8 @@ export function explain(error: unknown, { prefix, code, endpoint, output = "", f
       ? `Check the value of ${endpoint.variables.join(" and ")}. A variable that stands for a whole header needs its scheme too, such as Bearer.`
       : `Send a valid credential, with --header 'Authorization: Bearer \${TOKEN}' or "headers" in the config.`;
     const isGiven = Object.keys(endpoint.headers).some((name) => /^authorization$/i.test(name));
-    return new ProjectError(
-      "unauthorized",
-      reason,
-      isGiven ? header : `Log in: ${loginCommand(endpoint)}\nIf the server has no OAuth: ${header}`,
-    );
+    const advice = isGiven ? header : `Log in: ${loginCommand(endpoint)}\nIf the server has no OAuth: ${header}`;
+    return new ProjectError("unauthorized", reason, advice);
   }
   if (status === 403)
     return new ProjectError("unauthorized", reason, "Check that the credential has the rights and scopes for this.");

@@ -152,12 +152,8 @@ export class SdkTransport implements Transport {
 }
 
 /** The SDK refuses a server whose answer to `initialize` lacks a version or has a null, though nothing needs either. */
-function normaliseInitializeResult({
-  protocolVersion,
-  capabilities,
-  serverInfo,
-  instructions,
-}: Record<string, unknown>): Record<string, unknown> {
+function normaliseInitializeResult(result: Record<string, unknown>): Record<string, unknown> {
+  const { protocolVersion, capabilities, serverInfo, instructions } = result;
   const text = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
   const { name, title, version } = objectOr(serverInfo);
   const offered = Object.entries(objectOr(capabilities)).filter(([, value]) => value);

@@ -63,12 +63,8 @@ export function stdioSdkTransport(
         if (transport.closed) return;
         await waitAtMost(LAST_OUTPUT_MS, drained);
         const { exitCode, signalCode } = child;
-        const how = signalCode
-          ? `was ended by ${signalCode}`
-          : exitCode === null
-            ? "closed its output"
-            : `exited with code ${exitCode}`;
-        transport.markClosed(new ConnectionLost(`the server ${how}`));
+        const exit = exitCode === null ? "closed its output" : `exited with code ${exitCode}`;
+        transport.markClosed(new ConnectionLost(`the server ${signalCode ? `was ended by ${signalCode}` : exit}`));
         await group?.stop();
       };
       child.once("exit", ended);

@@ -93,21 +93,13 @@ export class McpTransport implements Transport {
     const { server: name, warn } = this.#context;
     if (target.via === "client") {
       const fix = `Call useClient(${JSON.stringify(name)}, client), from the tree's client.ts, before the first call.`;
-      throw new ProjectError(
-        "usage",
-        `The tree was generated from a connected client and has no address for ${name}.`,
-        fix,
-      );
+      const reason = `The tree was generated from a connected client and has no address for ${name}.`;
+      throw new ProjectError("usage", reason, fix);
     }
     const surroundings = this.#context.surroundings();
     const endpoint = resolveTarget(target, surroundings);
     this.#secrets = endpoint.secrets;
-    const {
-      connectTimeoutMs,
-      maxMessageBytes,
-      onElicit,
-      elicitModes = onElicit && ["form" as const],
-    } = this.#context.settings();
+    const { connectTimeoutMs, maxMessageBytes, onElicit, elicitModes } = this.#context.settings();
     const { openMcpSession } = await import("./open-session.js");
     return openMcpSession(endpoint, {
       name,
@@ -115,7 +107,7 @@ export class McpTransport implements Transport {
       transport,
       connectTimeoutMs,
       maxMessageBytes,
-      elicitModes,
+      elicitModes: elicitModes ?? (onElicit && ["form"]),
       warn,
       env: surroundings.env,
     });
