@@ -1,11 +1,11 @@
 import { join, resolve } from "node:path";
 import { reportText } from "../cost/report/report-text.js";
-import { verifyExport, type Verification } from "./verify/verify.js";
+import { verifyExport } from "./verify/verify.js";
 import { ProjectError } from "../model/errors.js";
 import type { JsonObject } from "../model/json.js";
 import { DEFAULT_OUTPUT } from "../model/output.js";
 import { isInside, portablePath } from "../model/paths.js";
-import type { FoundTool } from "../model/server.js";
+import { everyTool, type FoundTool } from "../model/server.js";
 import type { Selection, Source } from "../model/source.js";
 import { summaryOf } from "../model/tool-entry.js";
 import { overview, toolsAt } from "../serve/browse.js";
@@ -19,31 +19,31 @@ import type { LoadContext } from "../project/load/load-sources.js";
 import { readServers, type ReadServers } from "../project/load/read-servers.js";
 import { readVocabulary } from "../project/tree/tree-finder.js";
 
-interface From {
+interface SourceInput {
   openapi?: string;
   workflows?: string;
 }
 
-interface Choice extends From {
+interface SelectionInput extends SourceInput {
   intent?: string;
   tools?: string[];
 }
 
 const text = (description: string): JsonObject => ({ type: "string", description });
-const FROM = {
+const SOURCES = {
   openapi: text(
     "A description file or folder in the project, in place of the sources that the server was started with",
   ),
   workflows: text("A folder of workflows in the project"),
 };
-const CHOICE = {
-  ...FROM,
+const SELECTION = {
+  ...SOURCES,
   intent: text("The job to choose tools for"),
   tools: { type: "array", minItems: 1, items: text("server/function, or a glob") },
 };
 const LISTED = 200;
 
-/** The tools with which an agent makes a server. Every path that it gives must lie under `root`. */
+/** The tools of build mode, with which an agent exports a server. Every path that it gives must be under `root`. */
 export function buildService(
   root: string,
   started: { sources: Source[]; selection: Selection },
@@ -54,7 +54,7 @@ export function buildService(
     if (isInside(root, real)) return real;
     throw new ProjectError("usage", `${path} is outside the folder that this server was started in.`);
   };
-  const read = async ({ openapi, workflows, intent, tools }: Choice): Promise<ReadServers> => {
+  const read = async ({ openapi, workflows, intent, tools }: SelectionInput): Promise<ReadServers> => {
     const fromTree = (path: string): string => portablePath(context.treeDir, inside(path));
     const sources: Source[] =
       openapi === undefined ? [...started.sources] : [{ kind: "openapi", location: fromTree(openapi) }];
@@ -68,7 +68,7 @@ export function buildService(
     if (found.failures[0]) throw found.failures[0].error;
     return found;
   };
-  const finder = async (from: From): Promise<Finder> =>
+  const finder = async (from: SourceInput): Promise<Finder> =>
     finderOf((await read(from)).servers, await readVocabulary(context.treeDir));
   const lines = (tools: FoundTool[]): string =>
     [
@@ -77,22 +77,17 @@ export function buildService(
     ].join("\n") || "There are none.";
   const verify = async (dir: string, { onProgress }: CallContext): Promise<[string, boolean]> => {
     let progress = 0;
-    const { failure }: Verification = await verifyExport(dir, (message) =>
-      onProgress?.({ progress: ++progress, total: 6, message }),
-    );
-    return [
-      failure ? `Verification failed at ${failure.stage}.\n${failure.error}` : "It is verified.",
-      failure !== undefined,
-    ];
+    const { failure } = await verifyExport(dir, (message) => onProgress?.({ progress: ++progress, total: 6, message }));
+    return failure ? [`Verification failed at ${failure.stage}.\n${failure.error}`, true] : ["It is verified.", false];
   };
   const folder = { dir: text("The server's folder, within the project") };
 
   return [
-    ownTool<From & { intent: string }>(
+    ownTool<SourceInput & { intent: string }>(
       {
         name: "suggest",
         description: "The smallest set of tools for a whole job, with reasons.",
-        properties: { intent: CHOICE.intent, ...FROM },
+        properties: { intent: SELECTION.intent, ...SOURCES },
         required: ["intent"],
         readOnly: true,
       },
@@ -104,11 +99,11 @@ export function buildService(
         ].join("\n");
       },
     ),
-    ownTool<From & { query: string; limit?: number }>(
+    ownTool<SourceInput & { query: string; limit?: number }>(
       {
         name: "search",
         description: "Rank tools for some words.",
-        properties: { query: { type: "string" }, limit: { type: "integer", minimum: 1, maximum: LISTED }, ...FROM },
+        properties: { query: { type: "string" }, limit: { type: "integer", minimum: 1, maximum: LISTED }, ...SOURCES },
         required: ["query"],
         readOnly: true,
       },
@@ -117,11 +112,11 @@ export function buildService(
           .map((hit) => `${hit.server}/${hit.signature} // ${hit.summary}`)
           .join("\n") || "No tool matches.",
     ),
-    ownTool<From & { tag?: string }>(
+    ownTool<SourceInput & { tag?: string }>(
       {
         name: "browse",
         description: "List the servers and their tags, or the tools of one tag or server.",
-        properties: { tag: { type: "string" }, ...FROM },
+        properties: { tag: { type: "string" }, ...SOURCES },
         readOnly: true,
       },
       async (input) => {
@@ -132,25 +127,20 @@ export function buildService(
           : overview(servers);
       },
     ),
-    ownTool<From>(
+    ownTool<SourceInput>(
       {
         name: "list_workflows",
         description: "List the workflows: tools that each do a whole job.",
-        properties: FROM,
+        properties: SOURCES,
         readOnly: true,
       },
-      async (input) =>
-        lines(
-          (await read(input)).servers.flatMap((server) =>
-            server.tools.flatMap((tool) => (tool.uses ? { server, tool } : [])),
-          ),
-        ),
+      async (input) => lines(everyTool((await read(input)).servers).filter(({ tool }) => tool.uses)),
     ),
-    ownTool<Choice>(
+    ownTool<SelectionInput>(
       {
         name: "analyze",
         description: "Count what all the tools, and a choice of them, cost in tokens.",
-        properties: CHOICE,
+        properties: SELECTION,
         readOnly: true,
       },
       async (input) => {
@@ -158,11 +148,11 @@ export function buildService(
         return reportText(await analyzeServers(all, servers, DEFAULT_OUTPUT));
       },
     ),
-    ownTool<Choice & { dir: string; compact?: boolean; verify?: boolean }>(
+    ownTool<SelectionInput & { dir: string; compact?: boolean; verify?: boolean }>(
       {
         name: "export",
         description: "Write a standalone MCP server for the chosen tools, and verify it unless told not to.",
-        properties: { ...folder, ...CHOICE, compact: { type: "boolean" }, verify: { type: "boolean" } },
+        properties: { ...folder, ...SELECTION, compact: { type: "boolean" }, verify: { type: "boolean" } },
         required: ["dir"],
       },
       async (input, call) => {
@@ -170,16 +160,8 @@ export function buildService(
         const exported = await exportServer(dir, await read(input), input.compact ?? false, context);
         const [verdict, failed] = input.verify === false ? ["It was not verified.", false] : await verify(dir, call);
         const kept = exported.kept.length > 0 ? [`Kept as the user changed them: ${exported.kept.join(", ")}`] : [];
-        return textResult(
-          [
-            savingText(exported),
-            exported.tools.join(", "),
-            ...kept,
-            verdict,
-            `Next: ${join(input.dir, "README.md")}`,
-          ].join("\n"),
-          failed,
-        );
+        const next = `Next: ${join(input.dir, "README.md")}`;
+        return textResult([savingText(exported), exported.tools.join(", "), ...kept, verdict, next].join("\n"), failed);
       },
     ),
     ownTool<{ dir: string }>(

@@ -5,18 +5,18 @@ import type { JsonObject } from "../model/json.js";
 export interface CallOptions {
   /** Cancels the call. The promise rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
-  /** The longest that the call may take, progress or not. */
+  /** The longest that the call may take, even if it reports progress. */
   timeoutMs?: number | undefined;
-  /** The longest that the server may stay silent. Each progress report starts it afresh. */
+  /** The longest that the server may stay silent. Each progress report restarts this timer. */
   idleTimeoutMs?: number | undefined;
   onProgress?: ((progress: Progress) => void) | undefined;
-  /** Receives the whole result, of a failed call too, before the promise settles. */
+  /** Receives the whole result before the promise settles, even when the call fails. */
   onResult?: ((result: WholeResult) => void) | undefined;
-  /** Throws, where the default is to warn, when a result departs from the tool's declared schema. */
+  /** Throws instead of warning when a result does not match the tool's declared schema. */
   strict?: boolean | undefined;
 }
 
-/** A call's options, with those that only our own routes set. */
+/** The public options of a call, plus those that only mcp-project itself sets. */
 export interface RequestOptions extends CallOptions, Asking {
   /** The kinds of question that the caller can answer. */
   elicitModes?: ("form" | "url")[] | undefined;
@@ -45,13 +45,13 @@ export interface ClientSettings extends Pick<CallOptions, "timeoutMs" | "idleTim
   env?: Record<string, string> | undefined;
   /** Answers a server's questions for the user. Servers that connect later are told that they may ask. */
   onElicit?: Ask | undefined;
-  /** The kinds of question that it can answer. @default ["form"] */
+  /** The kinds of question that `onElicit` can answer. @default ["form"] */
   elicitModes?: ("form" | "url")[] | undefined;
-  /** Takes the warnings that would go to stderr. */
+  /** Receives the warnings that would otherwise go to stderr. */
   onWarning?: ((message: string) => void) | undefined;
 }
 
-/** All that a server answered, before the result rule picks the value. */
+/** A server's complete answer, from which the return value of a call is taken. */
 export interface WholeResult {
   /** Empty for an HTTP API. */
   content: ContentBlock[];

@@ -11,8 +11,8 @@ import type { KnownTree } from "./client.js";
 const SEARCH_DEPTH = 3;
 
 /**
- * The folder of the file that called `callee`. client.ts cannot say where it is itself:
- * `import.meta` does not compile in a CommonJS project, nor `__dirname` run in an ES one.
+ * Finds the folder of the file that called `callee`. A generated client.ts cannot report its own location, because
+ * `import.meta` does not compile in a CommonJS project and `__dirname` does not exist in an ES module.
  */
 export function folderOfCaller(callee: (...args: never[]) => unknown): string | undefined {
   // oxlint-disable-next-line typescript/unbound-method -- only saved and put back
@@ -30,8 +30,8 @@ export function folderOfCaller(callee: (...args: never[]) => unknown): string | 
 }
 
 /**
- * The tree that a client.ts belongs to. Compiled or bundled code has moved away from its lock file,
- * so the project around it is searched for the one with the same connections.
+ * Finds the tree that a client.ts belongs to. Compiled or bundled code is not beside its lock file,
+ * so the surrounding project is searched for a lock file with the same connections.
  */
 export function locateTree(clientDir: string | undefined, connections: Record<string, Connection>): KnownTree {
   if (clientDir && existsSync(join(clientDir, LOCK_FILE))) return knownTree(clientDir, lockIn(clientDir));
@@ -44,7 +44,7 @@ export function locateTree(clientDir: string | undefined, connections: Record<st
       if (isDeepStrictEqual(recorded, connections)) return knownTree(dir, lock);
     }
   }
-  // As if the tree stood at its usual place, so that `..` is the current folder.
+  // With no lock file, assume the default location, so that a stored path of `..` means the current folder.
   return knownTree(resolve("servers"), skimWhole([]));
 }
 
@@ -67,7 +67,7 @@ function lockIn(dir: string): SkimmedLock {
   return skimLock(readFileSync(path), path);
 }
 
-/** The nearest folder with a package.json, else `start`. */
+/** Returns the nearest folder at or above `start` that has a package.json, or else `start`. */
 function projectAround(start: string): string {
   for (let dir = start; dir !== dirname(dir); dir = dirname(dir)) if (existsSync(join(dir, "package.json"))) return dir;
   return start;

@@ -11,7 +11,7 @@ export interface ToolErrorDetails {
   body?: unknown;
 }
 
-/** The server got the call and said no. The message holds its words. */
+/** The server received the call and reported an error. The message includes the server's own text. */
 export class ToolError extends Error {
   override readonly name = "ToolError";
   readonly server: string;
@@ -25,8 +25,8 @@ export class ToolError extends Error {
   declare readonly status?: number;
   declare readonly body?: unknown;
 
-  constructor(words: string, { server, tool, ...rest }: ToolErrorDetails) {
-    super(`${server}/${tool}: ${words}`);
+  constructor(message: string, { server, tool, ...rest }: ToolErrorDetails) {
+    super(`${server}/${tool}: ${message}`);
     this.server = server;
     this.tool = tool;
     Object.assign(this, rest);

@@ -23,7 +23,7 @@ export interface TreeClient<ServerName extends string = string> {
   configure: (settings: ClientSettings) => void;
   /** Sends a server's calls through your own connected client, which stays yours to close. */
   useClient: (server: ServerName, client: McpClient) => void;
-  /** Closes every connection now. A script need not call it, and a later call connects again. */
+  /** Closes every connection. Calling it is optional, and a later call connects again. */
   close: () => Promise<void>;
 }
 

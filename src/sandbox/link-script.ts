@@ -13,12 +13,14 @@ export function sandboxProgram(script: string, treeDir: string, leftOut: readonl
   const link: Linker["link"] = (target, specifier, importer) => {
     if (target.kind === "client") return { expression: "({ ToolError })" };
     if (target.kind === "server") return { expression: serverObject(target.server, leftOut) };
-    if (target.kind !== "file")
+    if (target.kind !== "file") {
+      const fix = `It has the tools of ${shownPath(treeDir)}, and the script's own code files.`;
       throw new ProjectError(
         "usage",
         `${shownPath(importer)} imports ${specifier}, which the sandbox does not have.`,
-        `It has the tools of ${shownPath(treeDir)}, and the script's own code files.`,
+        fix,
       );
+    }
     if (!ids.has(target.path)) ids.set(target.path, ids.size);
     return { expression: `__load(${ids.get(target.path)})` };
   };
@@ -33,8 +35,8 @@ function serverObject(server: string, leftOut: readonly string[]): string {
   const refusals = leftOut
     .filter((name) => name.startsWith(`${server}/`))
     .map((name) => {
-      const words = JSON.stringify(`${name} was not called: the selection flags leave it out.`);
-      return `${name.slice(server.length + 1)}() { throw new Error(${words}); }, `;
+      const message = JSON.stringify(`${name} was not called: the selection flags leave it out.`);
+      return `${name.slice(server.length + 1)}() { throw new Error(${message}); }, `;
     });
   return `({ ${refusals.join("")}...globalThis.servers[${JSON.stringify(server)}] })`;
 }

@@ -1,29 +1,29 @@
 import { transform } from "sucrase";
 
 const FENCED = /^\s*(`{3,}|~{3,})[\w-]*[ \t]*\r?\n([^]*)\1\s*$/;
-/** Sucrase would read some of these as names. */
+/** Keywords that start a statement. Sucrase would accept some of them as names in an expression. */
 const STATEMENT =
   /^(?:return|throw|const|let|var|for|while|do|if|else|try|catch|finally|switch|class|enum|type|interface|import(?!\())\b/;
 const GAP = String.raw`(?:\s|//.*\n)*`;
-/** Each guess costs a parse. */
-const MOST_GUESSES = 16;
+/** Each guess at where a statement starts costs a parse, so their number is limited. */
+const MAX_GUESSES = 16;
 
 /**
- * An agent's code as one async function, with every line where it was. The code may be fenced. Its last statement
- * gives the result, if that is an expression or a function that nothing else calls.
+ * Wraps an agent's code, which may be in a Markdown fence, in one async function and keeps its line numbers.
+ * The last statement is returned if it is an expression, or declares a function that nothing else calls.
  */
 export function asFunction(code: string): string {
   const body = withoutExports((FENCED.exec(code)?.[2] ?? code).replace(/^\uFEFF/, ""));
   const starts = [...body.matchAll(new RegExp(`(?:^|[;}])${GAP}(?=[^\\s;})\\],])`, "g"))].map(
     ({ 0: gap, index }) => index + gap.length,
   );
-  // A statement of the top level most often opens a line.
+  // A top-level statement usually starts a line, so those positions are tried first.
   const guesses = new Set([
     ...starts.filter((at) => at === 0 || body[at - 1] === "\n").reverse(),
     ...starts.slice(0, 1),
     ...starts.reverse(),
   ]);
-  for (const at of [...guesses].slice(0, MOST_GUESSES)) {
+  for (const at of [...guesses].slice(0, MAX_GUESSES)) {
     const [before, last] = [body.slice(0, at), body.slice(at)];
     const declared = /^(?:async )?function\*? ?([\w$]+)/.exec(last)?.[1];
     if (STATEMENT.test(last) || (declared && new Set(before.match(/[\w$]+/g)).has(declared))) continue;
@@ -34,11 +34,11 @@ export function asFunction(code: string): string {
   return `async () => {${body}\n}`;
 }
 
-/** The word may also open a line inside a template or a comment, and then what comes before it does not parse. */
+/** Removes `export` keywords. One inside a template or comment stays, since the code before it does not parse. */
 function withoutExports(code: string): string {
   let [done, from, guesses] = ["", 0, 0];
   for (const { 0: words, 1: isDefault, index } of code.matchAll(/^export (default )?(?=\w|\()/gm)) {
-    if (++guesses > MOST_GUESSES || !parses(done + code.slice(from, index))) continue;
+    if (++guesses > MAX_GUESSES || !parses(done + code.slice(from, index))) continue;
     done += code.slice(from, index) + (isDefault ? "return " : "");
     from = index + words.length;
   }

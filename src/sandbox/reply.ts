@@ -6,18 +6,16 @@ import { declaresOutput } from "../schema/learn/apply.js";
 import { observe } from "../schema/learn/observe.js";
 import type { CallRecord, ScriptOutcome } from "./script-runner.js";
 
-const MOST_MEDIA = 8;
+const MAX_MEDIA = 8;
 const MEDIA_DEPTH = 4;
 const CALLS_SHOWN = 30;
 const SHRUNK_DEPTH = 12;
 
-/** What the model reads of a script: at most `budget` characters, and any images beside them. */
+/** Builds the reply that the model reads: at most `budget` characters of text, plus any images and audio. */
 export function replyTo({ result, error, logs = [], calls }: ScriptOutcome, budget: number): WholeResult {
   const media: ContentBlock[] = [];
-  const log =
-    logs.length > 0
-      ? [`Logs:\n${bothEnds(logs.join("\n"), result === undefined && !error ? budget : budget / 4)}`]
-      : [];
+  const logBudget = result === undefined && !error ? budget : budget / 4;
+  const log = logs.length > 0 ? [`Logs:\n${cutMiddle(logs.join("\n"), logBudget)}`] : [];
   const unfinished = calls.some(({ state }) => state !== "completed");
   const report = error !== undefined || unfinished ? callReport(calls) : [];
   const room = Math.max(budget / 4, budget - [...log, ...report].join().length);
@@ -31,7 +29,7 @@ function resultText(value: unknown, budget: number): string {
   const whole = typeof value === "string" ? value : JSON.stringify(value);
   if (whole.length <= budget) return whole;
   const notice = `Truncated from ${whole.length} characters. Filter or sum up in the script, which has all the data.\n`;
-  if (typeof value === "string") return notice + bothEnds(value, budget - notice.length);
+  if (typeof value === "string") return notice + cutMiddle(value, budget - notice.length);
   let [fitting, low, high] = ['"…"', 0, budget];
   while (low < high) {
     const size = Math.ceil((low + high) / 2);
@@ -42,7 +40,7 @@ function resultText(value: unknown, budget: number): string {
   return notice + fitting;
 }
 
-/** Still JSON, with at most `size` items in each list. */
+/** Shortens a value so that it stays valid JSON, with at most `size` items in each array. */
 function shrunk(value: unknown, size: number, depth: number): unknown {
   if (typeof value === "string") return shorten(value, Math.max(80, size * 8));
   if (typeof value !== "object" || value === null) return value;
@@ -59,7 +57,7 @@ function shrunk(value: unknown, size: number, depth: number): unknown {
   );
 }
 
-function bothEnds(text: string, budget: number): string {
+function cutMiddle(text: string, budget: number): string {
   const half = Math.max(1, Math.floor(budget / 2) - 20);
   return text.length <= budget
     ? text
@@ -69,39 +67,33 @@ function bothEnds(text: string, budget: number): string {
 function withoutMedia(value: unknown, media: ContentBlock[], depth: number): unknown {
   if (depth === 0 || typeof value !== "object" || value === null) return value;
   if (!isJsonObject(value)) return (value as unknown[]).map((item) => withoutMedia(item, media, depth - 1));
-  // A block of MCP, or a file that an HTTP API gave.
+  // Media is either a file from an HTTP API or an MCP content block.
   const [data, mimeType] = "base64" in value ? [value.base64, value.type] : [value.data, value.mimeType];
   const type = typeof mimeType === "string" && /^(image|audio)\//.exec(mimeType)?.[1];
-  if (!type || typeof data !== "string" || /[^A-Za-z\d+/=]/.test(data) || media.length === MOST_MEDIA)
+  if (!type || typeof data !== "string" || /[^A-Za-z\d+/=]/.test(data) || media.length === MAX_MEDIA)
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withoutMedia(item, media, depth - 1)]));
   return `[${type} ${media.push({ type: type as "image" | "audio", data, mimeType })}]`;
 }
 
-/** What a second attempt must know: which calls had their effect, and what their results really look like. */
+/** Lists the calls made and the shapes of their results, so that a retry need not repeat their effects. */
 export function callReport(calls: readonly CallRecord[]): string[] {
   if (calls.length === 0) return [];
   const lines = calls.slice(-CALLS_SHOWN).map((call) => {
     const shape =
-      "value" in call && !declaresOutput(call.tool) ? ` gave ${shorten(shapeText(observe(call.value)), 300)}` : "";
+      "value" in call && !declaresOutput(call.tool) ? `, and gave ${shorten(shapeText(observe(call.value)), 300)}` : "";
     const state = call.state === "in flight" ? "cancelled in flight, and may have had its effect" : call.state;
-    return `${call.server.name}/${call.tool.function}(${shorten(JSON.stringify(call.input), 100)}) ${state}${shape && `, and${shape}`}`;
+    return `${call.server.name}/${call.tool.function}(${shorten(JSON.stringify(call.input), 100)}) ${state}${shape}`;
   });
   const earlier = calls.slice(0, -CALLS_SHOWN);
-  const before =
-    earlier.length > 0
-      ? [
-          `${earlier.length} earlier calls, of which ${earlier.filter(({ state }) => state === "completed").length} completed`,
-        ]
-      : [];
+  const completed = earlier.filter(({ state }) => state === "completed").length;
+  const before = earlier.length > 0 ? [`${earlier.length} earlier calls, of which ${completed} completed`] : [];
   return [["Calls made, which running again would repeat:", ...before, ...lines].join("\n")];
 }
 
 function shapeText({ types = [], items, values, fields }: Observed): string {
+  const properties = Object.entries(fields ?? {}).map(([key, field]) => `${key}: ${shapeText(field)}`);
   const members = [
-    fields &&
-      `{ ${Object.entries(fields)
-        .map(([key, field]) => `${key}: ${shapeText(field)}`)
-        .join(", ")} }`,
+    fields && `{ ${properties.join(", ")} }`,
     values && `Record<string, ${shapeText(values)}>`,
     items && `Array<${shapeText(items)}>`,
     ...types,

@@ -2,7 +2,7 @@ import { signatureOf } from "../emit/code/signature.js";
 import { ProjectError } from "../model/errors.js";
 import type { ExecuteResult } from "../model/executor.js";
 import { isJsonObject } from "../model/json.js";
-import type { FoundTool, Server } from "../model/server.js";
+import { everyTool, type FoundTool, type Server } from "../model/server.js";
 import { shorten } from "../model/text.js";
 import type { RequestOptions } from "../runtime/call-options.js";
 import type { Client } from "../runtime/client.js";
@@ -19,7 +19,7 @@ import { TypeCheck } from "./check/type-check.js";
 export interface CallRecord extends FoundTool {
   input: unknown;
   state: "completed" | "failed" | "in flight";
-  /** Kept for the last call of each tool alone. */
+  /** The result. To save memory, only the latest call of each tool keeps it. */
   value?: unknown;
 }
 
@@ -44,14 +44,12 @@ export class ScriptRunner {
     this.#sandbox = new SandboxExecutor(limits);
   }
 
-  /** Throws what is wrong, with the signatures that would fix it. `leftOut` are tools that the reader may be told of. */
+  /** Throws the type errors with the signatures involved. An error may name the unselected tools in `leftOut`. */
   async check(code: string, leftOut: readonly string[] = []): Promise<void> {
     const named = this.#namedIn(code);
     const { servers } = this.toolbox;
-    const problems = (await this.typeCheck.errorsOf(code, servers, named, await this.toolbox.filesOf(named))).slice(
-      0,
-      ERRORS_SHOWN,
-    );
+    const files = await this.toolbox.filesOf(named);
+    const problems = (await this.typeCheck.errorsOf(code, servers, named, files)).slice(0, ERRORS_SHOWN);
     if (problems.length === 0) return;
     const lines = problems.map(({ line, message }) => {
       const [, missing, owner = ""] =
@@ -63,79 +61,68 @@ export class ScriptRunner {
         (owner !== "{}" || new RegExp(`servers\\b[^(]*\\.${missing.replaceAll("$", "\\$")}\\(`).test(code));
       return `line ${line}: ${isTool ? `That server has no tool ${missing}. ${didYouMean(missing, qualifiedNames(servers), "Use search.")}` : shorten(message, 500)}`;
     });
-    // The call that a error is in starts on its line or before.
-    const upToFault = code
-      .split("\n")
-      .slice(0, (problems.at(-1)?.line ?? 0) + 1)
-      .join("\n");
+    // A call starts at or before the line of its error, so the tools named last before it are the likely cause.
+    const lastLine = problems.at(-1)?.line ?? 0;
+    const upToError = code.split("\n", lastLine + 1).join("\n");
     const near = named
-      .filter(({ tool }) => upToFault.includes(tool.function))
-      .sort((a, b) => upToFault.lastIndexOf(b.tool.function) - upToFault.lastIndexOf(a.tool.function));
+      .filter(({ tool }) => upToError.includes(tool.function))
+      .sort((a, b) => upToError.lastIndexOf(b.tool.function) - upToError.lastIndexOf(a.tool.function));
     const signatures = near.slice(0, SIGNATURES_SHOWN).map((found) => callSignature(found, 600));
     if (near.some(({ tool }) => tool.outputFrom === "observed"))
       signatures.push('An observed type has only the keys seen so far. Read any other as result["key"].');
-    throw new ProjectError(
-      "type-check",
-      ["The script has type errors, so nothing was run.", ...lines].join("\n"),
-      signatures.join("\n") || undefined,
-    );
+    const message = ["The script has type errors, so nothing was run.", ...lines].join("\n");
+    throw new ProjectError("type-check", message, signatures.join("\n") || undefined);
   }
 
   async run(code: string, context: RequestOptions, onLog?: ExecuteOptions["onLog"]): Promise<ScriptOutcome> {
     const calls: CallRecord[] = [];
-    const over = new AbortController();
-    let questions = 0;
+    const ended = new AbortController();
+    let openQuestions = 0;
     const { onElicit, elicitModes, caller } = context;
-    const relay: RequestOptions = {
-      signal: over.signal,
+    const shared: RequestOptions = {
+      signal: ended.signal,
       caller,
       elicitModes,
-      onElicit: onElicit && ((question) => (questions++, onElicit(question).finally(() => questions--))),
+      onElicit: onElicit && ((question) => (openQuestions++, onElicit(question).finally(() => openQuestions--))),
     };
     const call = async ({ server, tool }: FoundTool, input: unknown = {}): Promise<unknown> => {
       if (!isJsonObject(input)) throw new ProjectError("usage", `${server.name}/${tool.function} takes one object.`);
       const record: CallRecord = { server, tool, input, state: "in flight" };
-      const stray = unlistedKey(selfContained(tool.input, server.definitions), input);
-      // The compiler sees a misspelt key only in a literal that stands in the call.
-      if (stray !== undefined)
-        throw new ProjectError(
-          "usage",
-          `There is no argument ${JSON.stringify(stray)}, so this was not called:`,
-          callSignature({ server, tool }, 600),
-        );
+      const unknownKey = unlistedKey(selfContained(tool.input, server.definitions), input);
+      // The compiler catches a misspelt key only in an object literal that is written inside the call.
+      if (unknownKey !== undefined) {
+        const message = `There is no argument ${JSON.stringify(unknownKey)}, so this was not called:`;
+        throw new ProjectError("usage", message, callSignature({ server, tool }, 600));
+      }
       calls.push(record);
       context.onProgress?.({ progress: calls.length, message: `${server.name}/${tool.function}` });
-      // A signal of its own, since hundreds of listeners on one would draw a warning.
-      const signal = AbortSignal.any([over.signal]);
+      // Each call gets its own signal, because Node warns when one signal has many listeners.
+      const signal = AbortSignal.any([ended.signal]);
       try {
-        const value = await this.#client.call(server.name, tool.name, input, { ...relay, signal });
+        const value = await this.#client.call(server.name, tool.name, input, { ...shared, signal });
         for (const earlier of calls) if (earlier.tool === tool) delete earlier.value;
         Object.assign(record, { state: "completed", value });
         return value === undefined ? value : await jsonSafe(value);
       } catch (error) {
-        if (!over.signal.aborted) record.state = "failed";
+        if (!ended.signal.aborted) record.state = "failed";
         throw error;
       }
     };
-    const fns = this.toolbox.servers.flatMap((server) =>
-      server.tools.map(
-        (tool) => [`${server.name}/${tool.function}`, (input: unknown) => call({ server, tool }, input)] as const,
-      ),
+    const fns = everyTool(this.toolbox.servers).map(
+      (found) => [`${found.server.name}/${found.tool.function}`, (input: unknown) => call(found, input)] as const,
     );
     const outcome = await this.#sandbox.execute(code, Object.fromEntries(fns), {
       signal: context.signal,
       onLog,
-      isPaused: () => questions > 0,
+      isPaused: () => openQuestions > 0,
     });
-    over.abort(new Error("The script has ended."));
+    ended.abort(new Error("The script has ended."));
     return { ...outcome, calls };
   }
 
   #namedIn(code: string): FoundTool[] {
     const words = new Set(code.match(/[\p{ID_Continue}$]+/gu));
-    return this.toolbox.servers.flatMap((server) =>
-      server.tools.flatMap((tool) => (words.has(tool.function) ? { server, tool } : [])),
-    );
+    return everyTool(this.toolbox.servers).filter(({ tool }) => words.has(tool.function));
   }
 }
 

@@ -7,10 +7,10 @@ import { withShapes } from "../schema/learn/apply.js";
 
 const TYPE_IMPORT = /^import type \{ .* \} from "(\.\/.+)\.js";$/gm;
 
-/** The tools that are served, and their TypeScript. A server's is made when it is first wanted. */
+/** Holds the served tools and their TypeScript, which is generated for each server on first use. */
 export class Toolbox {
   servers: Server[];
-  /** Before selection, since that decides which types are shared, and the text must be the tree's. */
+  /** The servers before selection. Code is generated from these, so that shared types match the tree's files. */
   #all: Server[];
   readonly #code = new Map<string, Promise<Files>>();
 
@@ -19,14 +19,14 @@ export class Toolbox {
     this.#all = all;
   }
 
-  /** Takes in newly learned shapes of one server. */
+  /** Applies newly learned shapes, and drops the server's cached code. */
   reshape(server: string, shapes: Shapes): void {
     this.servers = withShapes(this.servers, shapes);
     this.#all = withShapes(this.#all, shapes);
     this.#code.delete(server);
   }
 
-  /** The tools' files, and after each the shared types that it reaches. */
+  /** Returns each tool's file, followed by the files of the shared types that it imports. */
   async filesOf(tools: readonly FoundTool[]): Promise<Files> {
     const files: Files = new Map();
     for (const { server, tool } of tools) {

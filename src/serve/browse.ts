@@ -6,7 +6,7 @@ import { counted, oneLine, shorten } from "../model/text.js";
 const LINE_LENGTH = 1_200;
 const OVERVIEW_LENGTH = 8_000;
 
-/** A line for each server, with its groups or its commonest words. */
+/** Describes each server in one line, with its groups or else the commonest nouns of its tools. */
 export function overview(servers: readonly Server[]): string {
   const length = Math.max(80, Math.min(LINE_LENGTH, OVERVIEW_LENGTH / servers.length));
   const lines = servers.map((server) => {
@@ -20,7 +20,7 @@ export function overview(servers: readonly Server[]): string {
   return lines.join("\n");
 }
 
-/** The tools of `server` or `server/group`, where that is what the text names. */
+/** Lists the tools at `place`, which is `server` or `server/group`. Any other text gives an empty list. */
 export function toolsAt(servers: readonly Server[], place: string): FoundTool[] {
   const [name, ...rest] = place.trim().toLowerCase().split("/");
   const group = rest.join("/");

@@ -6,7 +6,7 @@ import type { ServedTool } from "./service.js";
 import { realPath } from "../platform/paths.js";
 import { commandInfo, listCommands } from "../sources/commands/command-info.js";
 
-/** Two tools that say what can be run under these roots. `isServed` is the selection, for a root itself. */
+/** Two tools that describe the commands under `roots`. `isServed` says whether the selection keeps a command. */
 export function commandService(
   roots: readonly string[],
   isServed: (root: string, name: string) => boolean,
@@ -44,12 +44,10 @@ export function commandService(
       },
       async (input) => {
         const root = rootOf(input.projectPath);
-        if (![input.toolName, `run:${input.toolName}`].some((name) => isServed(root, name)))
-          throw new ProjectError(
-            "usage",
-            `There is no command ${JSON.stringify(input.toolName)} here.`,
-            "Use list-available-tools.",
-          );
+        if (![input.toolName, `run:${input.toolName}`].some((name) => isServed(root, name))) {
+          const fix = "Use list-available-tools.";
+          throw new ProjectError("usage", `There is no command ${JSON.stringify(input.toolName)} here.`, fix);
+        }
         return JSON.stringify(await commandInfo(root, input.toolName));
       },
     ),

@@ -43,10 +43,10 @@ export function httpHandler(
       if (!body) return refuse(response.setHeader("connection", "close"), 413, tooLarge);
       message = JSON.parse(new TextDecoder().decode(body));
     }
-    const session = request.headers["mcp-session-id"];
+    const mcpSessionId = request.headers["mcp-session-id"];
     if (isJsonObject(message) && message.method === "initialize")
       response.setHeader("mcp-session-id", sessions.idFor(message));
-    else if (isJsonObject(message) && session && sessions.take(String(session), message))
+    else if (isJsonObject(message) && mcpSessionId && sessions.take(String(mcpSessionId), message))
       return void response.writeHead(202).end();
     await handle(request, response, message);
   };

@@ -9,7 +9,7 @@ import type { Service } from "./service.js";
 export interface HttpOptions {
   port: number;
   host?: string | undefined;
-  /** Names for the Host and Origin headers, beside those of loopback. */
+  /** Host names to accept in the Host and Origin headers, in addition to the loopback names. */
   allowedHosts?: readonly string[];
   /** The bearer token that clients must send, and the variable that it comes from. */
   token: { variable: string; value: string | undefined };
@@ -37,17 +37,14 @@ export async function listenOnHttp(service: Service, options: HttpOptions, stop:
   // This is longer than a load balancer's usual 60 s, so that it never sends on a connection that we are closing.
   server.keepAliveTimeout = 75_000;
   await once(server.listen(port, host), "listening").catch((error: unknown) => {
-    throw new ProjectError(
-      "usage",
-      `Cannot listen on ${hostname}:${port}: ${messageOf(error)}`,
-      "Choose another port, or 0 for any free one.",
-    );
+    const fix = "Choose another port, or 0 for any free one.";
+    throw new ProjectError("usage", `Cannot listen on ${hostname}:${port}: ${messageOf(error)}`, fix);
   });
   options.onListening(`http://${hostname}:${(server.address() as AddressInfo).port}/mcp`);
 
   if (!stop.aborted) await once(stop, "abort");
-  const lastCall = setTimeout(() => server.closeAllConnections(), LIMITS.drainMs);
+  const drainTimer = setTimeout(() => server.closeAllConnections(), LIMITS.drainMs);
   await once(server.close(), "close");
-  clearTimeout(lastCall);
+  clearTimeout(drainTimer);
   await handler.close();
 }

@@ -6,7 +6,7 @@ import type { Service } from "./service.js";
 
 /** Serves until the client closes our stdin, or the signal aborts. */
 export async function listenOnStdio(service: Service, stop: AbortSignal): Promise<void> {
-  // Stdout carries the protocol, and a workflow may log.
+  // Stdout carries the protocol, so anything that a workflow logs must go to stderr.
   globalThis.console = new Console(process.stderr);
   const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: LIMITS.messageBytes });
   const handle = serveStdio(serverFactory(service), { transport });

@@ -12,7 +12,7 @@ interface OwnTool {
   readOnly?: boolean;
 }
 
-/** A tool of our own. `Input` is what its properties say, and is checked before `answer` sees it. */
+/** Defines a tool that we implement ourselves. Its input is validated against `properties` before `answer` runs. */
 export function ownTool<Input>(
   { name, description, properties, required, readOnly }: OwnTool,
   answer: (input: Input, context: CallContext) => Promise<string | WholeResult>,

@@ -3,8 +3,8 @@ import { ResourceNotFoundError, type Server } from "@modelcontextprotocol/server
 import { ProjectError } from "../model/errors.js";
 import type { Resources } from "./service.js";
 
-/** The protocol's own cap. */
-const MOST_COMPLETIONS = 100;
+/** MCP allows at most this many values in a completion result. */
+const MAX_COMPLETIONS = 100;
 
 export function serveResources(server: Server, resources: Resources): void {
   server.registerCapabilities({ resources: {}, completions: {} });
@@ -14,9 +14,8 @@ export function serveResources(server: Server, resources: Resources): void {
     try {
       return { contents: await resources.read(uri) };
     } catch (error) {
-      throw error instanceof ProjectError && error.code === "usage"
-        ? new ResourceNotFoundError(uri, error.message)
-        : error;
+      if (error instanceof ProjectError && error.code === "usage") throw new ResourceNotFoundError(uri, error.message);
+      throw error;
     }
   });
   server.setRequestHandler("completion/complete", async ({ params: { ref, argument, context } }) => {
@@ -24,18 +23,9 @@ export function serveResources(server: Server, resources: Resources): void {
       ref.type === "ref/resource" ? await resources.choices(ref.uri, argument.name, context?.arguments ?? {}) : [];
     const plain = (text: string): string => unescape(text).toLowerCase().replace(/^\//, "");
     const typed = plain(argument.value);
-    const values = [
-      ...new Set([
-        ...all.filter((one) => plain(one).startsWith(typed)),
-        ...all.filter((one) => plain(one).includes(typed)),
-      ]),
-    ];
-    return {
-      completion: {
-        values: values.slice(0, MOST_COMPLETIONS),
-        total: values.length,
-        hasMore: values.length > MOST_COMPLETIONS,
-      },
-    };
+    const containing = all.filter((one) => plain(one).includes(typed));
+    const matches = [...new Set([...containing.filter((one) => plain(one).startsWith(typed)), ...containing])];
+    const values = matches.slice(0, MAX_COMPLETIONS);
+    return { completion: { values, total: matches.length, hasMore: matches.length > values.length } };
   });
 }

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../model/json.js";
 import type { RequestOptions, WholeResult } from "../runtime/call-options.js";
 
-/** What one mode offers, whatever the transport and the protocol era. */
+/** The tools and resources that a mode of `serve` offers, independent of transport and protocol version. */
 export interface Service {
   name: string;
   version: string;
@@ -11,9 +11,9 @@ export interface Service {
 }
 
 export interface ServedTool {
-  /** Its entry of `tools/list`. */
+  /** The tool's entry in `tools/list`. */
   definition: JsonObject & { name: string };
-  /** What it throws becomes a result with `isError`. */
+  /** A thrown error becomes a result with `isError`. */
   call(input: JsonObject, context: CallContext): Promise<WholeResult>;
 }
 
@@ -26,7 +26,7 @@ export interface Resources {
   list(): Promise<{ uri: string; name: string; description?: string; mimeType: string }[]>;
   /** Throws a `usage` error where there is no such resource. */
   read(uri: string): Promise<ResourceText[]>;
-  /** Every value for a variable of a template, given the others. */
+  /** Lists the completions for one variable of a URI template, given the values of the others. */
   choices(uriTemplate: string, variable: string, others: Record<string, string>): Promise<string[]>;
 }
 

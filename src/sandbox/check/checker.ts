@@ -2,9 +2,9 @@ import { Project, ts } from "ts-morph";
 import { loosenUnknown } from "../../typescript/loosen.js";
 
 export interface Snippet {
-  /** One expression. */
+  /** The code to check, as one expression. */
   code: string;
-  /** What it can see, by absolute path. */
+  /** The files that the code can use, by absolute path. */
   files: Record<string, string>;
 }
 
@@ -14,8 +14,8 @@ export interface SnippetError {
 }
 
 const SNIPPET = "/snippet.ts";
-const MOST_FILES_KEPT = 2_000;
-/** Strict about what goes into a call, and lax about what an agent's quick script does besides. */
+const MAX_FILES_KEPT = 2_000;
+/** These options check a call's arguments strictly, but are lenient about the rest of an agent's script. */
 const OPTIONS: ts.CompilerOptions = {
   target: ts.ScriptTarget.ESNext,
   module: ts.ModuleKind.ESNext,
@@ -28,11 +28,11 @@ const OPTIONS: ts.CompilerOptions = {
   noLib: true,
   noEmit: true,
 };
-/** Reading a value that may be absent or is unknown. That mostly works, and else fails with a clear line. */
+/** Errors for reading a possibly absent or unknown value. Such a read usually works, or fails clearly when run. */
 const RISKY_READ = new Set([2531, 2532, 2533, 2571, 18046, 18047, 18048, 18049]);
 const isImplicitType = (code: number): boolean => (code >= 7000 && code < 7100) || code === 2683;
 
-/** Checks one snippet after another. The library and the tools' files are parsed once, which makes it quick. */
+/** Returns a checker that is quick to call again, because it parses the library and each tool's file only once. */
 export function snippetChecker(): (snippet: Snippet) => SnippetError[] {
   const project = new Project({
     useInMemoryFileSystem: true,
@@ -51,7 +51,7 @@ export function snippetChecker(): (snippet: Snippet) => SnippetError[] {
   const parsed = new Map<string, { text: string; file: ts.SourceFile }>();
 
   return ({ code, files }) => {
-    if (parsed.size > MOST_FILES_KEPT) parsed.clear();
+    if (parsed.size > MAX_FILES_KEPT) parsed.clear();
     const snippet = parse(SNIPPET, `(${code});export {};`);
     const sources = new Map([library, snippet].map((file) => [file.fileName, file]));
     for (const [path, text] of Object.entries(files)) {

@@ -28,9 +28,9 @@ const CLIENT = "export interface CallOptions {}\nexport declare function call<T>
 /** Checks scripts one at a time, against the files of the tools that each one names. */
 export class TypeCheck {
   #worker: Worker | undefined;
-  #turn: Promise<unknown> = Promise.resolve();
+  #queue: Promise<unknown> = Promise.resolve();
 
-  /** `files` are those of `named`, by their path in the tree. */
+  /** `named` are the tools that the script mentions, and `files` is their code, by path in the tree. */
   errorsOf(
     code: string,
     servers: readonly Server[],
@@ -51,8 +51,8 @@ export class TypeCheck {
       ["servers.d.ts", `declare const servers: { ${declared.join("; ")} };`],
     ];
     const snippet = { code, files: Object.fromEntries(all.map(([path, text]) => [`/${path}`, text])) };
-    const problems = this.#turn.then(() => this.#ask(snippet));
-    this.#turn = problems.catch(() => {});
+    const problems = this.#queue.then(() => this.#ask(snippet));
+    this.#queue = problems.catch(() => {});
     return problems;
   }
 
@@ -80,11 +80,8 @@ export class TypeCheck {
       this.#worker = undefined;
       void worker.terminate();
       const cause = expiry.signal.aborted ? `it took over ${TIMEOUT_MS / 1000} s` : messageOf(error);
-      throw new ProjectError(
-        "type-check",
-        `The type check could not finish, so nothing was run: ${cause}.`,
-        "Write simpler code.",
-      );
+      const message = `The type check could not finish, so nothing was run: ${cause}.`;
+      throw new ProjectError("type-check", message, "Write simpler code.");
     } finally {
       clearTimeout(timer);
       worker.unref();

@@ -2,25 +2,25 @@ import { Worker } from "node:worker_threads";
 import { messageOf, ProjectError } from "../../model/errors.js";
 import type { ExecuteResult, Executor } from "../../model/executor.js";
 import { LIMITS } from "../../model/limits.js";
-import { DEFAULT_LIMITS, limitWords, type FromWorker, type SandboxLimits, type ToWorker } from "./protocol.js";
+import { DEFAULT_LIMITS, limitMessage, type FromWorker, type SandboxLimits, type ToWorker } from "./protocol.js";
 
 type Functions = Parameters<Executor["execute"]>[1];
 
 export interface ExecuteOptions {
   signal?: AbortSignal;
-  /** Hears each line of the log as it is written. */
+  /** Receives each line of the log as it is written. */
   onLog?: (line: string) => void;
-  /** While this holds, as while the user is being asked, the time limit does not run. */
+  /** The time limit is paused while this returns true, for example while the user answers a question. */
   isPaused?: () => boolean;
 }
 
 const TICK_MS = 50;
-/** A frame of the engine takes several times its own size on the thread's stack. */
+/** A QuickJS stack frame takes several times its own size on the thread's stack. */
 const THREAD_STACK_FACTOR = 32;
 
 /**
- * Runs code in QuickJS, in WebAssembly, in a worker. It has no files, network or environment: only `fns`. One named
- * `server/name` is `servers[server].name` there, and any other is a global. Arguments and results cross as JSON.
+ * Runs code in QuickJS, compiled to WebAssembly, in a worker. The code can reach nothing but `fns`, which it calls with
+ * JSON values. A function named `server/name` appears as `servers[server].name`, and any other as a global.
  */
 export class SandboxExecutor implements Executor {
   readonly #limits: SandboxLimits;
@@ -29,16 +29,14 @@ export class SandboxExecutor implements Executor {
   constructor(limits: Partial<SandboxLimits> = {}) {
     const given = Object.entries(limits).filter(([, value]) => value !== undefined);
     const [bad] = given.find(([key, value]) => !(key in DEFAULT_LIMITS && value > 0)) ?? [];
-    if (bad)
-      throw new ProjectError(
-        "usage",
-        `The sandbox cannot take this ${bad}.`,
-        `Give numbers above 0 for: ${Object.keys(DEFAULT_LIMITS).join(", ")}.`,
-      );
+    if (bad) {
+      const fix = `Give numbers above 0 for: ${Object.keys(DEFAULT_LIMITS).join(", ")}.`;
+      throw new ProjectError("usage", `The sandbox cannot take this ${bad}.`, fix);
+    }
     this.#limits = { ...DEFAULT_LIMITS, ...Object.fromEntries(given) };
   }
 
-  /** Never rejects: whatever ends the script is its `error`. */
+  /** Never rejects. Anything that stops the script is reported in the `error` of the result. */
   execute(code: string, fns: Functions, { signal, onLog, isPaused }: ExecuteOptions = {}): Promise<ExecuteResult> {
     if (signal?.aborted) return Promise.resolve({ result: undefined, error: "The script was cancelled.", logs: [] });
     const [worker = this.#start()] = this.#idle;
@@ -47,36 +45,36 @@ export class SandboxExecutor implements Executor {
     const logs: string[] = [];
     return new Promise((resolve) => {
       let isOver = false;
-      const end = (outcome: Omit<ExecuteResult, "logs">, spent = true): void => {
+      const end = (outcome: Omit<ExecuteResult, "logs">, discard = true): void => {
         isOver = true;
         clearInterval(clock);
         signal?.removeEventListener("abort", cancel);
-        worker.off("message", hear).off("error", crash);
-        if (spent || this.#idle.size >= LIMITS.scriptsAtOnce) void worker.terminate();
+        worker.off("message", onMessage).off("error", crash);
+        if (discard || this.#idle.size >= LIMITS.scriptsAtOnce) void worker.terminate();
         else this.#idle.add(worker);
         resolve({ ...outcome, logs });
       };
       const stop = (error: string): void => end({ result: undefined, error });
       const cancel = (): void => stop("The script was cancelled.");
       const crash = (error: unknown): void => stop(`The sandbox failed: ${messageOf(error)}`);
-      const hear = (message: FromWorker): void => {
+      const onMessage = (message: FromWorker): void => {
         if (message.kind === "log") {
           logs.push(message.text);
           onLog?.(message.text);
         } else if (message.kind === "call") {
           void reply(fns, message).then((json) => isOver || post({ kind: "settle", id: message.id, json }));
-        } else if (message.error === undefined) end({ result: valueIn(message.json) }, message.spent);
-        else end({ result: undefined, error: message.error }, message.spent);
+        } else if (message.error === undefined) end({ result: valueIn(message.json) }, message.discard);
+        else end({ result: undefined, error: message.error }, message.discard);
       };
       let [used, last] = [0, performance.now()];
       const clock = setInterval(() => {
         const now = performance.now();
         if (!isPaused?.()) used += now - last;
         last = now;
-        if (used >= this.#limits.timeoutMs) stop(limitWords("timeoutMs", this.#limits));
+        if (used >= this.#limits.timeoutMs) stop(limitMessage("timeoutMs", this.#limits));
       }, TICK_MS);
       signal?.addEventListener("abort", cancel);
-      worker.on("message", hear).on("error", crash).unref();
+      worker.on("message", onMessage).on("error", crash).unref();
       post({ kind: "run", program: code, names: Object.keys(fns) });
     });
   }
@@ -98,7 +96,7 @@ export class SandboxExecutor implements Executor {
   }
 }
 
-/** A script can replace what writes its result, so the text is not trusted. */
+/** A script can tamper with how its result is serialised, so the text may not be valid JSON. */
 function valueIn(json = ""): unknown {
   try {
     return (JSON.parse(json) as { value?: unknown }).value;
@@ -109,11 +107,10 @@ function valueIn(json = ""): unknown {
 
 async function reply(fns: Functions, { name, json }: { name: string; json: string }): Promise<string> {
   try {
-    return JSON.stringify({
-      value: await (Object.hasOwn(fns, name) ? fns[name] : undefined)?.(...(JSON.parse(json) as unknown[])),
-    });
+    const fn = Object.hasOwn(fns, name) ? fns[name] : undefined;
+    return JSON.stringify({ value: await fn?.(...(JSON.parse(json) as unknown[])) });
   } catch (error) {
-    // Only these: a stack or a cause would tell the script about this machine.
+    // Only these fields are passed on, because a stack or a cause would tell the script about this machine.
     const { name: kind = "Error", server, tool, status, body, result } = Object(error) as Record<string, unknown>;
     const details = kind === "ToolError" && { server, tool, status, body, result };
     return JSON.stringify({ error: { name: kind, message: messageOf(error), ...details } });

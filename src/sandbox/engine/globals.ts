@@ -1,13 +1,13 @@
-/** The engine's one way out. It takes and gives text alone. */
-export type Bridge = (operation: string, first?: string, second?: string) => string;
+/** The only function through which the engine reaches the host. It takes and returns only text. */
+export type Bridge = (action: string, first?: string, second?: string) => string;
 
 export interface Inside {
   run(program: () => Promise<unknown>): void;
-  /** Ends a call or a timer. */
+  /** Delivers the result of a call, or fires a timer. */
   settle(id: number, json: string): void;
 }
 
-/** Runs inside the engine, from its own source text, so it may refer to nothing outside itself. */
+/** Its source text is evaluated inside the engine, so it must not refer to anything outside itself. */
 export function installGlobals(bridge: Bridge, names: string[]): Inside {
   const { parse, stringify } = JSON;
   const waiting = new Map<number, (reply: { value?: unknown; error?: object }) => void>();
@@ -34,10 +34,8 @@ export function installGlobals(bridge: Bridge, names: string[]): Inside {
       return Reflect.construct(value.constructor, [clone([...value], copies)]);
     const copy = Array.isArray(value) ? [] : {};
     copies.set(value, copy);
-    return Object.assign(
-      copy,
-      Object.fromEntries(Object.entries(value).map(([key, item]) => [key, clone(item, copies)])),
-    );
+    const entries = Object.entries(value).map(([key, item]) => [key, clone(item, copies)]);
+    return Object.assign(copy, Object.fromEntries(entries));
   };
 
   class ToolError extends Error {}
@@ -45,7 +43,7 @@ export function installGlobals(bridge: Bridge, names: string[]): Inside {
     (name: string) =>
     (...args: unknown[]) =>
       new Promise((resolve, reject) => {
-        // Made now, so that its stack names the line of the call.
+        // The error is created here so that its stack names the line of the call.
         const failure = new ToolError();
         const json = stringify(args.slice(0, args.findLastIndex((one) => one !== undefined) + 1), plain);
         waiting.set(++lastId, ({ value, error }) => (error ? reject(Object.assign(failure, error)) : resolve(value)));
@@ -75,23 +73,21 @@ export function installGlobals(bridge: Bridge, names: string[]): Inside {
   const clear = (id: number): void => void (waiting.delete(id) && bridge("clear", String(id)));
   const log = (...values: unknown[]): void => void bridge("log", values.map(shown).join(" "));
 
-  // The host's own classes do the work, on a copy that is made from text and thrown away.
+  // These two classes hold only text. For each method, the host builds a real object from that text.
   class URLSearchParams {
     #text: string;
     readonly #onChange: ((text: string) => void) | undefined;
     constructor(given: unknown = "", onChange?: (text: string) => void) {
-      this.#text = parse(
-        bridge("query", stringify(given instanceof URLSearchParams ? String(given) : given), '["size"]'),
-      )[0];
+      const init = given instanceof URLSearchParams ? String(given) : given;
+      this.#text = parse(bridge("query", stringify(init), '["size"]'))[0];
       this.#onChange = onChange;
     }
     static {
       for (const method of "append delete get getAll has set sort entries keys values".split(" ")) {
         Object.defineProperty(this.prototype, method, {
           value(this: URLSearchParams, ...args: unknown[]) {
-            const [text, result] = parse(
-              bridge("query", stringify(this.#text), stringify([method, ...args.map(String)])),
-            );
+            const step = stringify([method, ...args.map(String)]);
+            const [text, result] = parse(bridge("query", stringify(this.#text), step));
             if (text !== this.#text) this.#onChange?.(text);
             this.#text = text;
             return result;
@@ -151,9 +147,8 @@ export function installGlobals(bridge: Bridge, names: string[]): Inside {
     atob: (text: unknown) => parse(bridge("atob", stringify(String(text)))),
     TextEncoder: class {
       encode(text = ""): Uint8Array {
-        return Uint8Array.from(parse(bridge("encode", stringify(String(text)))) as string, (byte) =>
-          byte.charCodeAt(0),
-        );
+        const bytes: string = parse(bridge("encode", stringify(String(text))));
+        return Uint8Array.from(bytes, (byte) => byte.charCodeAt(0));
       }
     },
     TextDecoder: class {
@@ -163,12 +158,10 @@ export function installGlobals(bridge: Bridge, names: string[]): Inside {
     },
   });
 
-  const fail = (error: unknown): void =>
-    void bridge(
-      "fail",
-      error instanceof Error ? `${error.name}: ${error.message}` : shown(error),
-      error instanceof Error ? error.stack : "",
-    );
+  const fail = (error: unknown): void => {
+    if (error instanceof Error) bridge("fail", `${error.name}: ${error.message}`, error.stack);
+    else bridge("fail", shown(error), "");
+  };
   return {
     run: (program) =>
       void program()

@@ -1,21 +1,9 @@
 import type { Json } from "../../model/json.js";
 
-const URL_PARTS = [
-  "href",
-  "origin",
-  "protocol",
-  "username",
-  "password",
-  "host",
-  "hostname",
-  "port",
-  "pathname",
-  "search",
-  "hash",
-] as const;
+const URL_PARTS = "href origin protocol username password host hostname port pathname search hash".split(" ");
 const QUERY_METHODS = new Set(["append", "delete", "get", "getAll", "has", "set", "sort", "entries", "keys", "values"]);
 
-/** The pure functions behind the sandbox's everyday globals. Their arguments come from the script. */
+/** Pure functions that implement the sandbox's URL, btoa and similar globals. Their arguments are untrusted. */
 export const HELPERS = new Map<string, (first: Json, second: Json) => unknown>([
   ["btoa", (text) => btoa(String(text))],
   ["atob", (text) => atob(String(text))],
@@ -27,9 +15,8 @@ export const HELPERS = new Map<string, (first: Json, second: Json) => unknown>([
 
 function urlParts([address = "", base, part, value = ""]: string[]): object {
   const url = new URL(address, base || undefined);
-  const changed = URL_PARTS.find((name) => name === part);
-  if (changed && changed !== "origin") url[changed] = value;
-  return Object.fromEntries(URL_PARTS.map((name) => [name, url[name]]));
+  if (part && part !== "origin" && URL_PARTS.includes(part)) Reflect.set(url, part, value);
+  return Object.fromEntries(URL_PARTS.map((name) => [name, url[name as keyof URL]]));
 }
 
 function changeQuery(given: string, [method = "", ...args]: string[]): unknown[] {

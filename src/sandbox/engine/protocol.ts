@@ -1,10 +1,10 @@
 export interface SandboxLimits {
-  /** Wall-clock time, less any spent waiting for the user. */
+  /** Wall-clock time, less any discard waiting for the user. */
   timeoutMs: number;
   memoryBytes: number;
   stackBytes: number;
   calls: number;
-  /** Of the logs and the result together. */
+  /** The size of the logs and the result together. */
   outputBytes: number;
 }
 
@@ -16,24 +16,24 @@ export const DEFAULT_LIMITS: SandboxLimits = {
   outputBytes: 8 * 1024 * 1024,
 };
 
-/** Only text crosses into the engine or out of it. Values are JSON. */
+/** Only text passes into and out of the engine, so values are sent as JSON. */
 export type ToWorker = { kind: "run"; program: string; names: string[] } | { kind: "settle"; id: number; json: string };
 
 export type FromWorker =
   | { kind: "call"; id: number; name: string; json: string }
   | { kind: "log"; text: string }
-  /** A worker whose engine is `spent` takes no further script. */
-  | { kind: "end"; json?: string; error?: string; spent: boolean };
+  /** `discard` means that the worker must not run another script. */
+  | { kind: "end"; json?: string; error?: string; discard: boolean };
 
-export function limitWords(limit: keyof SandboxLimits, limits: SandboxLimits): string {
+export function limitMessage(limit: keyof SandboxLimits, limits: SandboxLimits): string {
   const size = (bytes: number): string =>
     bytes % 2 ** 20 === 0 ? `${bytes / 2 ** 20} MiB` : bytes % 1024 === 0 ? `${bytes / 1024} KiB` : `${bytes} bytes`;
-  const words = {
+  const phrases = {
     timeoutMs: `time limit of ${limits.timeoutMs / 1000} s`,
     memoryBytes: `memory limit of ${size(limits.memoryBytes)}`,
     stackBytes: `stack limit of ${size(limits.stackBytes)}`,
     calls: `limit of ${limits.calls} calls`,
     outputBytes: `output limit of ${size(limits.outputBytes)}`,
   };
-  return `The script passed its ${words[limit]} and was stopped.`;
+  return `The script passed its ${phrases[limit]} and was stopped.`;
 }

@@ -7,26 +7,26 @@ import { messageOf } from "../../model/errors.js";
 import { installGlobals, type Bridge } from "./globals.js";
 import { HELPERS } from "./helpers.js";
 import { asFunction, stripTypes } from "../program.js";
-import { limitWords, type FromWorker, type SandboxLimits, type ToWorker } from "./protocol.js";
+import { limitMessage, type FromWorker, type SandboxLimits, type ToWorker } from "./protocol.js";
 
-// Node's types leave this out, and the browser's would bring much that is not here.
+// Node's types do not declare WebAssembly, and the DOM's types would add many globals that do not exist here.
 declare const WebAssembly: {
   Memory: new (pages: { initial: number; maximum: number }) => { buffer: ArrayBuffer; grow(pages: number): number };
 };
 
 const PAGE_BYTES = 65_536;
-/** What the engine's build starts with. */
-const FIRST_PAGES = 256;
-/** WebAssembly memory never shrinks, so an engine that has grown past this is not kept. */
-const MOST_PAGES_KEPT = 512;
-/** Counted for each line of the log, so that a flood of empty ones ends too. */
+/** The memory that the QuickJS build needs at start. */
+const INITIAL_PAGES = 256;
+/** WebAssembly memory never shrinks, so an engine that has grown past this is not reused. */
+const MAX_PAGES_KEPT = 512;
+/** Each log line counts this much extra, so that endless empty lines also reach the output limit. */
 const LINE_BYTES = 64;
-const MOST_TIMERS = 10_000;
+const MAX_TIMERS = 10_000;
 
 const limits = workerData as SandboxLimits;
-// The engine's own limit misses some allocations. This one cannot.
-const maximum = Math.max(FIRST_PAGES, Math.ceil(limits.memoryBytes / PAGE_BYTES));
-const wasmMemory = new WebAssembly.Memory({ initial: FIRST_PAGES, maximum });
+// QuickJS's own memory limit misses some allocations, so the WebAssembly memory is capped instead.
+const maximum = Math.max(INITIAL_PAGES, Math.ceil(limits.memoryBytes / PAGE_BYTES));
+const wasmMemory = new WebAssembly.Memory({ initial: INITIAL_PAGES, maximum });
 let isFull = false;
 const grow = wasmMemory.grow.bind(wasmMemory);
 wasmMemory.grow = (pages) => {
@@ -53,39 +53,39 @@ function run({ program, names }: Extract<ToWorker, { kind: "run" }>): void {
   const calls = new Set<number>();
   let [outputBytes, callCount] = [0, 0];
   let returned: string | undefined;
-  let ending: { json?: string; error?: string; spent?: boolean } | undefined;
-  // Said at once, since a script can swallow the engine's interrupt. The executor then ends this thread.
-  const pass = (limit: keyof SandboxLimits): void => {
-    if (!ending) post({ kind: "end", ...(ending = { error: limitWords(limit, limits), spent: true }) });
+  let ending: { json?: string; error?: string; discard?: boolean } | undefined;
+  // This posts at once, because a script can catch the engine's interrupt. The executor then ends this thread.
+  const exceed = (limit: keyof SandboxLimits): void => {
+    if (!ending) post({ kind: "end", ...(ending = { error: limitMessage(limit, limits), discard: true }) });
   };
   const fail = (message: string, stack = ""): void => {
-    if (isFull || message.startsWith("InternalError: out of memory")) return pass("memoryBytes");
+    if (isFull || message.startsWith("InternalError: out of memory")) return exceed("memoryBytes");
     if (/^(?:(?:Internal|Syntax)Error: stack overflow$|RangeError: Maximum call stack)/.test(message))
-      return pass("stackBytes");
+      return exceed("stackBytes");
     const line = /script\.ts:(\d+)/.exec(stack)?.[1];
     ending ??= { error: message.slice(0, 10_000) + (line ? ` (line ${line})` : "") };
   };
   const fits = (text: string): boolean => (outputBytes += Buffer.byteLength(text) + LINE_BYTES) <= limits.outputBytes;
 
-  const bridge: Bridge = (operation, first = "", second = "") => {
+  const bridge: Bridge = (action, first = "", second = "") => {
     const id = Number.parseInt(first);
     if (ending) return "null";
-    if ((operation === "log" || operation === "end") && !fits(first)) pass("outputBytes");
-    else if (operation === "log") post({ kind: "log", text: first });
-    else if (operation === "end") returned = first;
-    else if (operation === "fail") fail(first, second);
-    else if (operation === "call" && ++callCount > limits.calls) pass("calls");
-    else if (operation === "call" && calls.add(id))
+    if ((action === "log" || action === "end") && !fits(first)) exceed("outputBytes");
+    else if (action === "log") post({ kind: "log", text: first });
+    else if (action === "end") returned = first;
+    else if (action === "fail") fail(first, second);
+    else if (action === "call" && ++callCount > limits.calls) exceed("calls");
+    else if (action === "call" && calls.add(id))
       post({ kind: "call", id, name: first.slice(first.indexOf(" ") + 1), json: second });
-    else if (operation === "timer" && timers.size >= MOST_TIMERS) fail(`More than ${MOST_TIMERS} timers are waiting.`);
-    else if (operation === "timer")
-      timers.set(
-        id,
-        setTimeout(() => settle?.(id, "{}"), Math.min(Number(second) || 0, 2 ** 31 - 1)),
-      );
-    else if (operation === "clear") forget(id);
-    else return JSON.stringify(HELPERS.get(operation)?.(JSON.parse(first), JSON.parse(second || "null")));
+    else if (action === "timer" && timers.size >= MAX_TIMERS) fail(`More than ${MAX_TIMERS} timers are waiting.`);
+    else if (action === "timer") startTimer(id, Math.min(Number(second) || 0, 2 ** 31 - 1));
+    else if (action === "clear") forget(id);
+    else return JSON.stringify(HELPERS.get(action)?.(JSON.parse(first), JSON.parse(second || "null")));
     return "";
+  };
+  const startTimer = (id: number, ms: number): void => {
+    const timer = setTimeout(() => settle?.(id, "{}"), ms);
+    timers.set(id, timer);
   };
   const forget = (id: number): void => {
     clearTimeout(timers.get(id));
@@ -99,21 +99,21 @@ function run({ program, names }: Extract<ToWorker, { kind: "run" }>): void {
     try {
       enter();
       runtime.executePendingJobs().unwrap();
-      // Calls that were not awaited still finish, as under Node. A timer left beside a result is most likely a time-out.
+      // Unawaited calls still finish, as under Node. Once there is a result, a timer is taken for an unused time-out.
       if (returned !== undefined && calls.size === 0 && (timers.size === 0 || returned !== "{}"))
         ending ??= { json: returned };
       else if (calls.size + timers.size === 0) fail("The script waits for a promise that nothing can settle.");
     } catch (error) {
       fail(`${(error as Error).name}: ${messageOf(error)}`, (error as Error).stack);
-      // What was thrown through the engine may have left it unsound.
-      if (ending && !ending.error?.startsWith("SyntaxError")) ending.spent = true;
+      // An exception that unwound through the engine may have corrupted its state.
+      if (ending && !ending.error?.startsWith("SyntaxError")) ending.discard = true;
     }
     if (!ending) return;
     settle = undefined;
     for (const id of timers.keys()) forget(id);
-    const spent = ending.spent === true || wasmMemory.buffer.byteLength > MOST_PAGES_KEPT * PAGE_BYTES;
-    post({ kind: "end", ...ending, spent });
-    if (!spent) for (const part of [resume, vm, runtime]) part.dispose();
+    const discard = ending.discard === true || wasmMemory.buffer.byteLength > MAX_PAGES_KEPT * PAGE_BYTES;
+    post({ kind: "end", ...ending, discard });
+    if (!discard) for (const part of [resume, vm, runtime]) part.dispose();
   };
 
   runtime.setInterruptHandler(() => ending !== undefined);
@@ -125,15 +125,11 @@ function run({ program, names }: Extract<ToWorker, { kind: "run" }>): void {
   settle = (id, json) =>
     step(() => {
       forget(id);
-      if (json.length * 2 > limits.memoryBytes) return pass("memoryBytes");
+      if (json.length * 2 > limits.memoryBytes) return exceed("memoryBytes");
       const args = [vm.newNumber(id), vm.newString(json)];
       vm.unwrapResult(vm.callFunction(resume, vm.undefined, args)).dispose();
       for (const handle of args) handle.dispose();
     });
-  step(() =>
-    evaluate(
-      `[inside.run, delete globalThis.inside][0](${stripTypes(asFunction(program)).replace(/;\s*$/, "")})`,
-      "script.ts",
-    ),
-  );
+  const script = (): string => stripTypes(asFunction(program)).replace(/;\s*$/, "");
+  step(() => evaluate(`[inside.run, delete globalThis.inside][0](${script()})`, "script.ts"));
 }

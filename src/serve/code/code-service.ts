@@ -1,20 +1,27 @@
 import { isDeepStrictEqual } from "node:util";
-import { messageOf } from "../../model/errors.js";
+import { messageOf, ProjectError } from "../../model/errors.js";
 import { LIMITS } from "../../model/limits.js";
+import type { FoundTool, Server } from "../../model/server.js";
 import type { ToolShape } from "../../model/shapes.js";
-import type { SandboxLimits } from "../../sandbox/engine/protocol.js";
-import { mergeShapes } from "../../schema/learn/observe.js";
-import { codeTools } from "./code-tools.js";
-import { ScriptRunner } from "../../sandbox/script-runner.js";
-import type { ServedTool } from "../service.js";
-import type { SourceContext } from "../../sources/source-reader.js";
-import { lockStamp } from "../../project/tree/read-lock.js";
-import { readShapes } from "../../project/tree/shapes-file.js";
-import { searchWith, type Finder } from "../../search/finder.js";
+import { shorten } from "../../model/text.js";
+import { summaryOf } from "../../model/tool-entry.js";
 import { recordShapes } from "../../project/learn/record-shapes.js";
 import type { ReadServers } from "../../project/load/read-servers.js";
-import { finderFor } from "../../project/tree/tree-finder.js";
 import type { OpenClient } from "../../project/open-client.js";
+import { lockStamp } from "../../project/tree/read-lock.js";
+import { readShapes } from "../../project/tree/shapes-file.js";
+import { finderFor } from "../../project/tree/tree-finder.js";
+import type { SandboxLimits } from "../../sandbox/engine/protocol.js";
+import { replyTo } from "../../sandbox/reply.js";
+import { callSignature, ScriptRunner } from "../../sandbox/script-runner.js";
+import type { Toolbox } from "../../sandbox/toolbox.js";
+import { mergeShapes } from "../../schema/learn/observe.js";
+import { findTool } from "../../search/find-tool.js";
+import { searchWith, type Finder } from "../../search/finder.js";
+import type { SourceContext } from "../../sources/source-reader.js";
+import { overview, toolsAt } from "../browse.js";
+import { ownTool } from "../own-tool.js";
+import type { ServedTool } from "../service.js";
 
 export interface CodeOptions {
   limits?: Partial<SandboxLimits>;
@@ -22,35 +29,127 @@ export interface CodeOptions {
   replyCharacters?: number;
 }
 
+const BROWSED_AT_ONCE = 50;
+const SCRIPT_CHARACTERS = 200_000;
+const INSTRUCTIONS_SHOWN = 2_000;
+
+/** Code mode serves three tools (search, describe and execute) in place of all the servers' own. */
 export function codeService(
   read: ReadServers,
-  { client, takeObservations }: OpenClient,
+  open: OpenClient,
   options: CodeOptions,
-  { treeDir, warn }: SourceContext,
+  context: SourceContext,
 ): ServedTool[] {
-  const runner = new ScriptRunner(read.servers, read.all, client, options.limits);
-  const shapes = new Map([...readShapes(treeDir)].map(([server, tools]) => [server, new Map(tools)]));
+  const runner = new ScriptRunner(read.servers, read.all, open.client, options.limits);
+  const { toolbox } = runner;
+  const learnShapes = shapeLearner(toolbox, open, context);
   let finder: Promise<Finder> | undefined;
-  return codeTools({
-    runner,
-    scriptsAtOnce: options.scriptsAtOnce ?? LIMITS.scriptsAtOnce,
-    replyCharacters: options.replyCharacters ?? LIMITS.replyCharacters,
-    async search(query, limit) {
-      finder ??= finderFor(read.servers, treeDir);
-      return searchWith(await finder, query, limit).map((hit) => `${hit.server}/${hit.name}`);
-    },
-    async afterScript() {
-      const news = takeObservations().filter(({ server, tool, shape }) => {
-        const tools = shapes.get(server) ?? new Map<string, ToolShape>();
-        const known = tools.get(tool);
-        const observed = mergeShapes(known?.observed ?? {}, shape);
-        if (isDeepStrictEqual(observed, known?.observed)) return false;
-        runner.toolbox.reshape(server, shapes.set(server, tools.set(tool, { ...known, observed })));
-        return true;
-      });
-      // With no tree, what was learned lasts as long as the server.
-      if (news.length > 0 && lockStamp(treeDir))
-        await recordShapes(treeDir, news, warn).catch((error: unknown) => warn(messageOf(error)));
-    },
-  });
+  const line = (found: FoundTool): string => `${callSignature(found)} // ${summaryOf(found.tool)}`;
+  const search = async ({ query = "", limit }: { query?: string; limit?: number }): Promise<string> => {
+    runner.typeCheck.start();
+    if (query.trim() === "")
+      return `${overview(toolbox.servers)}\nSearch for words, or for "server" or "server/group" to list it.`;
+    const listed = toolsAt(toolbox.servers, query);
+    if (listed.length === 0) {
+      const hits = searchWith(await (finder ??= finderFor(read.servers, context.treeDir)), query, limit);
+      const lines = hits.map((hit) => line(findTool(toolbox.servers, `${hit.server}/${hit.name}`)));
+      return lines.join("\n") || "No tool matches. Search with no query to browse.";
+    }
+    const shown = listed.slice(0, limit ?? BROWSED_AT_ONCE);
+    const advice = listed[0]?.server.instructions;
+    const more = listed.length - shown.length;
+    const lines = [...(advice ? [shorten(advice, INSTRUCTIONS_SHOWN)] : []), ...shown.map(line)];
+    if (more > 0) lines.push(`… and ${more} more. Add words, or raise the limit.`);
+    return lines.join("\n");
+  };
+  const describe = async ({ tools }: { tools: string[] }): Promise<string> => {
+    const problems: string[] = [];
+    const found = tools.flatMap((name) => {
+      try {
+        return findTool(toolbox.servers, withSlash(name, toolbox.servers));
+      } catch (error) {
+        problems.push(messageOf(error).replace(/`mcp-project inspect`.*/, "Use search."));
+        return [];
+      }
+    });
+    if (found.length === 0) throw new ProjectError("usage", problems.join("\n"));
+    const files = [...(await toolbox.filesOf(found))].map(([path, text]) => `// ${path}\n${text}`);
+    return [...files, ...problems].join("\n");
+  };
+  let running = 0;
+  const isReadOnly = toolbox.servers.every(({ tools }) => tools.every(({ hints }) => hints?.readOnly));
+  return [
+    ownTool(
+      {
+        name: "search",
+        description:
+          "Find tools by what they do, and get their signatures. With no query, list the servers and groups.",
+        properties: { query: { type: "string" }, limit: { type: "integer", minimum: 1, maximum: 200 } },
+        readOnly: true,
+      },
+      search,
+    ),
+    ownTool(
+      {
+        name: "describe",
+        description: 'Get the full TypeScript of tools, each named "server/tool".',
+        properties: { tools: { type: "array", items: { type: "string" }, minItems: 1, maxItems: 20 } },
+        required: ["tools"],
+        readOnly: true,
+      },
+      describe,
+    ),
+    ownTool<{ code: string }>(
+      {
+        name: "execute",
+        description:
+          'Run TypeScript, the body of an async function, and get what it returns and logs. Call a tool as `await servers["server"].tool({ ... })`; ' +
+          "it gives the parsed result or throws. The code is type-checked first. Chain calls, use Promise.all, and return only what you need. " +
+          "Globals: console, setTimeout, URL, URLSearchParams, TextEncoder, TextDecoder, atob, btoa. There are no imports, files or fetch, and no state between scripts.",
+        properties: { code: { type: "string", maxLength: SCRIPT_CHARACTERS } },
+        required: ["code"],
+        readOnly: isReadOnly,
+      },
+      async ({ code }, call) => {
+        if (running >= (options.scriptsAtOnce ?? LIMITS.scriptsAtOnce)) {
+          const message = `${running} scripts are running, which is the limit, so this one was not run.`;
+          throw new ProjectError("limit", message, "Try again shortly.");
+        }
+        running++;
+        try {
+          await runner.check(code);
+          const outcome = await runner.run(code, call);
+          await learnShapes();
+          return replyTo(outcome, options.replyCharacters ?? LIMITS.replyCharacters);
+        } finally {
+          running--;
+        }
+      },
+    ),
+  ];
+}
+
+/** Returns a function that applies the result shapes seen since its last call, and saves those that are new. */
+function shapeLearner(toolbox: Toolbox, open: OpenClient, { treeDir, warn }: SourceContext): () => Promise<void> {
+  const shapes = new Map([...readShapes(treeDir)].map(([server, tools]) => [server, new Map(tools)]));
+  return async () => {
+    const changed = open.takeObservations().filter(({ server, tool, shape }) => {
+      const tools = shapes.get(server) ?? new Map<string, ToolShape>();
+      const known = tools.get(tool);
+      const observed = mergeShapes(known?.observed ?? {}, shape);
+      if (isDeepStrictEqual(observed, known?.observed)) return false;
+      toolbox.reshape(server, shapes.set(server, tools.set(tool, { ...known, observed })));
+      return true;
+    });
+    // Without a tree there is nowhere to save shapes, so they last only until the server stops.
+    if (changed.length > 0 && lockStamp(treeDir))
+      await recordShapes(treeDir, changed, warn).catch((error: unknown) => warn(messageOf(error)));
+  };
+}
+
+/** Turns `servers.github.getIssue`, as an agent often writes it, into `github/getIssue`. */
+function withSlash(name: string, servers: readonly Server[]): string {
+  const [, quoted, plain, rest] = /^(?:servers\["(.+?)"\]|(?:servers\.)?([^./]+))\.([\w$]+)$/.exec(name) ?? [];
+  const server = servers.find((one) => one.name === (quoted ?? plain));
+  return server?.tools.some((tool) => tool.function === rest) ? `${server.name}/${rest}` : name;
 }

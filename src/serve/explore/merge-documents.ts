@@ -13,7 +13,7 @@ export function objectAt(value: Json | undefined, ...keys: string[]): JsonObject
 
 export const pathUri = (path: string): string => `openapi://paths/${encodeURIComponent(path.replace(/^\//, ""))}`;
 
-/** Several documents as one, with each `$ref` as the URI of its resource. A component whose name is taken gets a number. */
+/** Merges documents and turns each `$ref` into a resource URI. A component whose name is taken gets a number. */
 export function mergeDocuments(documents: readonly JsonObject[]): JsonObject {
   const paths = new Map<string, JsonObject>();
   const components = new Map<string, Map<string, Json>>();

@@ -19,7 +19,7 @@ const TEMPLATES = [
   ["openapi://components/{type}/{name*}", "component", "Components in full. Separate several names with commas"],
 ] as const;
 
-/** An API description, piece by piece. */
+/** Serves an OpenAPI document as small resources, so that a model reads only the parts that it needs. */
 export function openApiResources(load: () => Promise<JsonObject>, format: OutputFormat): Resources {
   const list = (uri: string, lines: string[], hint: string): ResourceText[] => [
     { uri, mimeType: "text/plain", text: [...lines.map(oneLine), "", hint].join("\n") },
@@ -34,22 +34,18 @@ export function openApiResources(load: () => Promise<JsonObject>, format: Output
       const lines = Object.keys(paths).flatMap((key) =>
         methodsOf(paths[key]).length > 0 ? `${methodsOf(paths[key]).join(" ").toUpperCase()} ${key}` : [],
       );
-      return list(
-        uri,
-        lines,
-        "Next: openapi://paths/{path} or openapi://paths/{path}/{method}, with the path URL-encoded and without its leading slash.",
-      );
+      const hint =
+        "Next: openapi://paths/{path} or openapi://paths/{path}/{method}, with the path URL-encoded and without its leading slash.";
+      return list(uri, lines, hint);
     }
     const key = unescape(path).replace(/^\/?/, "/");
     const item = objectAt(member(paths, key, "path"));
     const summaryOf = ({ summary, description, operationId }: JsonObject): string =>
       summarise(String(summary ?? description ?? operationId ?? ""));
-    if (methods === undefined)
-      return list(
-        uri,
-        methodsOf(item).map((method) => `${method.toUpperCase()}: ${summaryOf(objectAt(item, method))}`),
-        `Next: ${pathUri(key)}/{method}, or several methods with commas.`,
-      );
+    if (methods === undefined) {
+      const lines = methodsOf(item).map((method) => `${method.toUpperCase()}: ${summaryOf(objectAt(item, method))}`);
+      return list(uri, lines, `Next: ${pathUri(key)}/{method}, or several methods with commas.`);
+    }
     const operations = Object.fromEntries(
       methodsOf(item).map((method) => [method, withSharedParameters(objectAt(item, method), item)]),
     );
@@ -61,12 +57,8 @@ export function openApiResources(load: () => Promise<JsonObject>, format: Output
   const readComponents = (components: JsonObject, uri: string, [type, names]: string[]): ResourceText[] => {
     if (type === undefined) return list(uri, Object.keys(components), "Next: openapi://components/{type}");
     const members = objectAt(member(components, unescape(type), "type of component"));
-    if (names === undefined)
-      return list(
-        uri,
-        Object.keys(members),
-        `Next: openapi://components/${type}/{name}, or several names with commas.`,
-      );
+    const hint = `Next: openapi://components/${type}/{name}, or several names with commas.`;
+    if (names === undefined) return list(uri, Object.keys(members), hint);
     const wanted = Object.hasOwn(members, unescape(names)) ? [unescape(names)] : unescape(names).split(",");
     return wanted.map((name) =>
       detail(`openapi://components/${type}/${encodeURIComponent(name)}`, member(members, name, "component")),
@@ -122,18 +114,13 @@ function withSharedParameters(operation: JsonObject, { parameters }: JsonObject)
   if (!Array.isArray(parameters)) return operation;
   const own = Array.isArray(operation.parameters) ? operation.parameters : [];
   const identity = (one: Json): string => JSON.stringify(["name", "in", "$ref"].map((key) => objectAt(one)[key]));
-  return {
-    ...operation,
-    parameters: [...parameters.filter((one) => !own.map(identity).includes(identity(one))), ...own],
-  };
+  const inherited = parameters.filter((one) => !own.map(identity).includes(identity(one)));
+  return { ...operation, parameters: [...inherited, ...own] };
 }
 
 function member(owner: JsonObject, key: string, kind: string): Json {
   if (Object.hasOwn(owner, key)) return owner[key] ?? null;
   const keys = Object.keys(owner);
-  throw new ProjectError(
-    "usage",
-    `There is no ${kind} ${JSON.stringify(key)}.`,
-    didYouMean(key, keys, `There are: ${keys.slice(0, 20).join(", ")}.`),
-  );
+  const fix = didYouMean(key, keys, `There are: ${keys.slice(0, 20).join(", ")}.`);
+  throw new ProjectError("usage", `There is no ${kind} ${JSON.stringify(key)}.`, fix);
 }

@@ -1,14 +1,17 @@
 import { isJsonObject, type JsonObject } from "../../model/json.js";
+import { shortHash } from "../../model/names.js";
 import { everyTool, type Server, type Tool } from "../../model/server.js";
+import { tally } from "../../model/tally.js";
 import { summaryOf } from "../../model/tool-entry.js";
 import type { ContentBlock, WholeResult } from "../../runtime/call-options.js";
 import type { Client } from "../../runtime/client.js";
 import { toolDefinition } from "../../schema/definition.js";
 import { compactSchema, plainInput } from "../../schema/for-hosts.js";
 import { textResult, type ServedTool } from "../service.js";
-import { hostNames } from "./host-names.js";
 
-/** Each tool under a name and a schema that hosts accept, passing its calls to the client. */
+const MAX_NAME_LENGTH = 64;
+
+/** Serves each tool under a name and a schema that MCP hosts accept, and passes its calls to the client. */
 export function servedTools(servers: readonly Server[], client: Pick<Client, "call">, compact = false): ServedTool[] {
   const all = everyTool(servers);
   const names = hostNames(
@@ -16,19 +19,17 @@ export function servedTools(servers: readonly Server[], client: Pick<Client, "ca
     /[^\w-]/gu,
   );
   return all.map(({ server, tool }, i) => {
-    const { definition, wireKeys } = forHosts(tool, server, compact);
+    const { definition, originalKeys } = forHosts(tool, server, compact);
     return {
       definition: { ...definition, name: names[i] ?? tool.name },
       async call(given, context) {
         const input =
-          wireKeys.size === 0
+          originalKeys.size === 0
             ? given
-            : Object.fromEntries(Object.entries(given).map(([key, value]) => [wireKeys.get(key) ?? key, value]));
+            : Object.fromEntries(Object.entries(given).map(([key, value]) => [originalKeys.get(key) ?? key, value]));
         let whole: WholeResult | undefined;
-        const value = await client.call(server.name, tool.name, input, {
-          ...context,
-          onResult: (result) => (whole = result),
-        });
+        const onResult = (result: WholeResult): void => void (whole = result);
+        const value = await client.call(server.name, tool.name, input, { ...context, onResult });
         return whole && tool.binding.kind === "mcp" ? whole : resultOf(value);
       },
     };
@@ -46,16 +47,14 @@ function forHosts(
   tool: Tool,
   server: Server,
   compact: boolean,
-): { definition: JsonObject; wireKeys: Map<string, string> } {
-  // A client throws away a result that departs from the schema, and only an MCP server has promised that none will.
+): { definition: JsonObject; originalKeys: Map<string, string> } {
+  // MCP clients reject a result that breaks the output schema, and only MCP servers promise to follow theirs.
   const output = tool.binding.kind === "mcp" && !compact ? tool.output : undefined;
   const definition = toolDefinition({ ...tool, output }, server);
   const input = plainInput(definition.inputSchema as JsonObject);
   const keys = Object.keys(input.properties ?? {});
-  const safeKeys = hostNames(
-    keys.map((name) => ({ name })),
-    /[^\w.-]/gu,
-  );
+  const items = keys.map((name) => ({ name }));
+  const safeKeys = hostNames(items, /[^\w.-]/gu);
   const renamed = new Map(
     keys.map((key, i) => [key, safeKeys[i] ?? key] as const).filter(([key, safe]) => key !== safe),
   );
@@ -69,7 +68,7 @@ function forHosts(
     definition: compact
       ? { ...definition, description: summaryOf(tool), inputSchema: compactSchema(input) }
       : { ...definition, inputSchema: input },
-    wireKeys: new Map([...renamed].map(([key, safe]) => [safe, key])),
+    originalKeys: new Map([...renamed].map(([key, safe]) => [safe, key])),
   };
 }
 
@@ -87,22 +86,34 @@ async function blockOf(file: Blob): Promise<ContentBlock> {
   const mimeType = file.type || "application/octet-stream";
   const [type] = mimeType.split("/");
   if (type === "image" || type === "audio") return { type, data, mimeType };
-  return {
-    type: "resource",
-    resource: {
-      uri: `download:///${encodeURIComponent(file instanceof File ? file.name : "result")}`,
-      mimeType,
-      blob: data,
-    },
-  };
+  const uri = `download:///${encodeURIComponent(file instanceof File ? file.name : "result")}`;
+  return { type: "resource", resource: { uri, mimeType, blob: data } };
 }
 
-/** From each argument's own name to the one that it is served under, where those differ. */
+/** Maps each argument's original name to the name that it is served under, where the two differ. */
 export function hostKeys(tool: Tool, server: Server): Map<string, string> {
-  return new Map([...forHosts(tool, server, false).wireKeys].map(([safe, key]) => [key, safe]));
+  return new Map([...forHosts(tool, server, false).originalKeys].map(([safe, key]) => [key, safe]));
 }
 
-/** `GET /orders/{id}` would be served as `GET__orders__id_`. */
+/** A name such as `GET /orders/{id}` would become `GET__orders__id_`, so the function name is served instead. */
 function isNamedByRoute({ binding, name }: Tool): boolean {
   return binding.kind === "http" && name.startsWith(`${binding.method} /`);
+}
+
+/** Makes names that hosts accept. A valid, unique name is kept, and one that clashes gets its `prefix` or a hash. */
+function hostNames(items: readonly { name: string; prefix?: string }[], unsafe: RegExp): string[] {
+  const safe = (name: string): string => name.replace(unsafe, "_");
+  const owners = new Map<string, Set<string | undefined>>();
+  for (const { name, prefix } of items) owners.set(safe(name), (owners.get(safe(name)) ?? new Set()).add(prefix));
+  const candidates = items.map(({ name, prefix }) =>
+    (owners.get(safe(name))?.size ?? 0) > 1 ? `${prefix}_${name}` : name,
+  );
+  const [exactCounts, safeCounts] = [tally(candidates), tally(candidates.map(safe))];
+  return candidates.map((candidate, i) => {
+    const isUnique =
+      safeCounts.get(safe(candidate)) === 1 || (candidate === safe(candidate) && exactCounts.get(candidate) === 1);
+    if (isUnique && candidate !== "" && candidate.length <= MAX_NAME_LENGTH) return safe(candidate);
+    const hash = shortHash(`${items[i]?.prefix}/${items[i]?.name}`);
+    return `${safe(candidate).slice(0, MAX_NAME_LENGTH - hash.length - 1)}_${hash}`;
+  });
 }
