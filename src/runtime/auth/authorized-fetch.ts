@@ -80,7 +80,7 @@ export function authorizedFetch(send: FetchLike, endpoint: HttpEndpoint, name: s
       scope: scope ?? challenge?.scope,
       fetchFn: oauthFetch,
     };
-    await auth(Object.assign(provider, { sdkLogger: {} }), request).catch((error: unknown) => {
+    await auth(provider, request).catch((error: unknown) => {
       const issuer = common.expectedIssuer ? `, and ${prefix}_ISSUER` : "";
       const fix = `Check ${prefix}_CLIENT_ID and its ${privateKey ? "key" : "secret"}${issuer}.`;
       throw failure("the client credentials got no token", error, fix);
