@@ -46,15 +46,8 @@ export function parseArguments(argv: readonly string[]): CommandLine {
     if (!flag) {
       const fix =
         commandName === "run" ? "Put the script's own flags after --." : (quotingAdvice(flags.slice(-1)) ?? helpHint);
-      throw new ProjectError(
-        "usage",
-        `Unknown flag ${token.rawName}.`,
-        didYouMean(
-          token.name,
-          [...known.keys()].map((name) => `--${name}`),
-          fix,
-        ),
-      );
+      const names = [...known.keys()].map((name) => `--${name}`);
+      throw new ProjectError("usage", `Unknown flag ${token.rawName}.`, didYouMean(token.name, names, fix));
     }
     // `--stdio -- node server.js` takes its whole command from what follows.
     const isOpenStdio = token.name === "stdio" && token.index === cut - 1 && cut < argv.length - 1;
@@ -69,13 +62,8 @@ export function parseArguments(argv: readonly string[]): CommandLine {
     flags.push({ name: token.name, value: token.value ?? "" });
   }
   if (!command) throw unknownCommand(commandName, flags);
-  return {
-    commandName: command === GENERATE ? "" : commandName,
-    command,
-    given: flags,
-    positionals: operands,
-    rest: argv.slice(cut + 1),
-  };
+  const rest = argv.slice(cut + 1);
+  return { commandName: command === GENERATE ? "" : commandName, command, given: flags, positionals: operands, rest };
 }
 
 const QUOTED_EXAMPLES = new Map([
@@ -96,11 +84,8 @@ function unknownCommand(word: string, flags: readonly GivenFlag[]): ProjectError
   if (word === "version") return new ProjectError("usage", 'Unknown command "version".', "Did you mean --version?");
   if (/^https?:/i.test(word)) return new ProjectError("usage", "An address is not a command.", "Put --url before it.");
   const otherwise = /\.[cm]?[jt]s$/.test(word) ? `To run a script: mcp-project run ${word}` : "See mcp-project --help.";
-  return new ProjectError(
-    "usage",
-    `Unknown command ${JSON.stringify(word)}.`,
-    didYouMean(word, Object.keys(COMMANDS), otherwise),
-  );
+  const fix = didYouMean(word, Object.keys(COMMANDS), otherwise);
+  return new ProjectError("usage", `Unknown command ${JSON.stringify(word)}.`, fix);
 }
 
 /** Checks the number of positional arguments and each flag's value, and gives what the command's `run` takes. */

@@ -33,12 +33,10 @@ export async function readInput(word: string): Promise<JsonObject> {
 /** Refuses a path where a tool takes a file, since the path itself would be sent as the file's content. */
 export function refuseTextForFile(schema: Json | undefined, value: Json, place: string[] = []): void {
   const own = objectOr(schema);
-  if (markOf(own) === "blob" && typeof value === "string" && isFile(value))
-    throw new ProjectError(
-      "usage",
-      `${place.join(".")} takes a file's content, and was given a path.`,
-      'Write it as { "base64": "…", "name": "…" }, or call it from a script with fs.openAsBlob.',
-    );
+  if (markOf(own) === "blob" && typeof value === "string" && isFile(value)) {
+    const fix = 'Write it as { "base64": "…", "name": "…" }, or call it from a script with fs.openAsBlob.';
+    throw new ProjectError("usage", `${place.join(".")} takes a file's content, and was given a path.`, fix);
+  }
   for (const [key, item] of typeof value === "object" && value !== null && schema ? Object.entries(value) : [])
     refuseTextForFile(Array.isArray(value) ? own.items : objectOr(own.properties)[key], item, [...place, key]);
 }

@@ -64,7 +64,7 @@ export interface Command<Groups extends readonly FlagGroup[] = readonly FlagGrou
   run(args: Arguments<FlagsOf<Groups[number]>> & { flags: { verbose?: true } }): Promise<number>;
 }
 
-/** Gives `run` the types of the flags that stand beside it. */
+/** Defines a command, so that the compiler infers the types of `run`'s flags from `groups`. */
 export function command<const Groups extends readonly FlagGroup[]>(definition: Command<Groups>): Command {
   return definition as Command;
 }

@@ -13,11 +13,7 @@ export const SOURCE_FLAGS = {
   flags: {
     url: { value: "URL", repeatable: true, help: "An MCP server over Streamable HTTP, or SSE" },
     stdio: { value: '"CMD"', repeatable: true, help: "An MCP server to start; more arguments may follow --" },
-    config: {
-      value: "FILE",
-      repeatable: true,
-      help: "Every server of a host's config, such as .mcp.json",
-    },
+    config: { value: "FILE", repeatable: true, help: "Every server of a host's config, such as .mcp.json" },
     from: {
       value: "HOST[:user]",
       repeatable: true,

@@ -43,7 +43,7 @@ function section(title: string, rows: string[]): string {
   return [`${title}:`, ...rows].join("\n");
 }
 
-/** A piece that is longer than a line stays whole. */
+/** Joins the pieces into lines of at most `width`. A piece that is longer than a line is not split. */
 function wrap(pieces: readonly string[], width: number): string[] {
   const lines: string[] = [];
   for (const piece of pieces) {

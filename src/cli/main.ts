@@ -23,7 +23,7 @@ function report(error: unknown, isVerbose: boolean): number {
   return error instanceof ProjectError ? error.exitCode : 1;
 }
 
-// A reader such as `head` may leave early.
+// A reader such as `head` may close the pipe early, which is not an error.
 process.stdout.on("error", (error) => {
   if (systemCodeOf(error) !== "EPIPE") throw error;
 });

@@ -64,11 +64,8 @@ function sourcesOf({ given, rest, flags: { protocol } }: ProjectArguments): Sour
     const one = (flag: keyof typeof COMPANIONS): string | undefined => {
       const [first, second] = all(flag) ?? [];
       if (second === undefined) return first;
-      throw new ProjectError(
-        "usage",
-        `One source has two --${flag} flags.`,
-        "Put each after the source that it is for.",
-      );
+      const fix = "Put each after the source that it is for.";
+      throw new ProjectError("usage", `One source has two --${flag} flags.`, fix);
     };
     const headers = all("header");
     const options = {

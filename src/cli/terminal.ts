@@ -5,7 +5,7 @@ import type { LoadFailure } from "../project/load/load-sources.js";
 const CLEAR_LINE = "\r\u001b[K";
 let isShowingProgress = false;
 
-/** Prints a result on stdout. Piped text keeps every byte, but control codes are kept from a terminal. */
+/** Prints a result on stdout. Control codes are removed for a terminal, but piped text keeps every byte. */
 export function print(text: string): void {
   clearProgress();
   const shown = process.stdout.isTTY ? printable(text) : text;
@@ -47,10 +47,8 @@ export function columns(rows: readonly string[][], width = Infinity): string {
   const widths: number[] = [];
   for (const row of rows) row.forEach((cell, i) => (widths[i] = Math.max(widths[i] ?? 0, cell.length)));
   const line = (row: string[]): string => {
-    const lead = row
-      .slice(0, -1)
-      .map((cell, i) => `${cell.padEnd(widths[i] ?? 0)}  `)
-      .join("");
+    const padded = row.slice(0, -1).map((cell, i) => `${cell.padEnd(widths[i] ?? 0)}  `);
+    const lead = padded.join("");
     return (lead + shorten(row.at(-1) ?? "", Math.max(24, width - lead.length))).trimEnd();
   };
   return rows.map(line).join("\n");

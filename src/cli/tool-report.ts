@@ -47,11 +47,9 @@ async function showCommand(root: string, name: string, asJson: boolean): Promise
   const info = await (await import("../sources/commands/command-info.js")).commandInfo(root, name);
   const { help, fault, ...facts } = info;
   if (fault) warn(fault);
-  if (asJson) printJson(info);
-  else
-    print(
-      `${columns(Object.entries(facts).flatMap(([key, value]) => (value ? [[key, oneLine(value)]] : [])))}\n\n${help ?? ""}`,
-    );
+  if (asJson) return printJson(info);
+  const rows = Object.entries(facts).flatMap(([key, value]) => (value ? [[key, oneLine(value)]] : []));
+  print(`${columns(rows)}\n\n${help ?? ""}`);
 }
 
 function targetOf(tool: Tool): string {

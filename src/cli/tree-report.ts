@@ -44,13 +44,10 @@ function filesOf({ added, changed, removed, inTheWay }: Drift): [verb: string, p
 }
 
 function describeTree({ servers, drift }: TreeReport, treeDir: string): string {
-  const tools = counted(
-    servers.reduce((sum, server) => sum + server.tools.length, 0),
-    "tool",
-  );
+  const toolCount = servers.reduce((sum, server) => sum + server.tools.length, 0);
   const from = servers.length === 1 ? servers[0]?.name : counted(servers.length, "server");
   const changes = filesOf(drift).map(([verb, paths]) => `${counted(paths.length, "file")} ${verb}`);
-  return `${shownPath(treeDir)}: ${tools} from ${from}; ${changes.join(", ") || "up to date"}.`;
+  return `${shownPath(treeDir)}: ${counted(toolCount, "tool")} from ${from}; ${changes.join(", ") || "up to date"}.`;
 }
 
 async function describeStale({ drift, interrupted }: TreeReport, changes: Change[], treeDir: string): Promise<string> {
@@ -77,10 +74,7 @@ export function* advice(report: TreeReport, treeDir: string, check: boolean): Ge
   if (check) return;
   if (variablesToSet.length > 0) {
     const places = servers.flatMap(({ connection }) => placesIn(connection));
-    const rows = variablesToSet.map((name) => [
-      `  ${name}`,
-      places.find((place) => place.includes(`\${${name}}`)) ?? "",
-    ]);
+    const rows = variablesToSet.map((name) => [`  ${name}`, places.find((text) => text.includes(`\${${name}}`)) ?? ""]);
     yield `No secret was written. Before you call a tool, set each variable to the text that it replaced:\n${columns(rows)}`;
   }
   if (drift.added.includes("catalog.md")) yield `Point your agent at ${join(shownPath(treeDir), "catalog.md")}.`;

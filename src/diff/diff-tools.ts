@@ -14,17 +14,17 @@ import { nameServer } from "../project/load/name-server.js";
 import { planNamed, planRepeat } from "../project/load/plan-sources.js";
 
 export interface DiffRequest {
-  /** Lock files or trees. With none, the tree is compared with its live sources; with one, that is compared with the tree. */
+  /** Lock files or trees. With none, the tree is compared with its live sources. One is compared with the tree. */
   locks: string[];
-  /** Read in place of the recorded ones. */
+  /** These sources are read in place of the recorded ones. */
   sources: Source[];
-  /** Narrows both sides. */
+  /** The selection applies to both the old tools and the new. */
   selection: Omit<Selection, "usedBy">;
   /** The folder of the code to annotate the changes with. */
   usedBy?: string;
 }
 
-/** What changed. A server that could not be read is a failure, and gives no change. */
+/** Lists what changed. A server that could not be read is reported as a failure, and is not compared. */
 export async function diffTools(
   request: DiffRequest,
   context: LoadContext,
@@ -67,18 +67,16 @@ async function readLive(
       outcome.selection ??
       lock.sources.find(({ servers }) => outcome.loaded.some(({ server }) => servers.includes(server.name)))?.selection,
   }));
-  const after = (await chooseForSources(named, lock, { ...context, warn: () => {} })).flatMap(
-    ({ loaded, selection }) => {
-      const live = loaded.map(({ server }) => nameServer(server, lock));
-      const selected = toolIds(filterServers(live, selection));
-      const wanted = new Set([...held, ...selected]);
-      return live.map((server) => ({
-        ...server,
-        tools: server.tools.filter(({ name }) => wanted.has(`${server.name}/${name}`)),
-      }));
-    },
-  );
-  // Only a source that was read whole can show that a server is gone.
+  const chosen = await chooseForSources(named, lock, { ...context, warn: () => {} });
+  const after = chosen.flatMap(({ loaded, selection }) => {
+    const live = loaded.map(({ server }) => nameServer(server, lock));
+    const wanted = new Set([...held, ...toolIds(filterServers(live, selection))]);
+    return live.map((server) => ({
+      ...server,
+      tools: server.tools.filter(({ name }) => wanted.has(`${server.name}/${name}`)),
+    }));
+  });
+  // A missing server counts as removed only if its source was read without a failure.
   const complete = sources.length > 0 ? [] : lock.sources.filter((_, i) => read[i]?.failures.length === 0);
   const wasRead = ({ name }: Server): boolean =>
     after.some((server) => server.name === name) || complete.some(({ servers }) => servers.includes(name));

@@ -116,8 +116,9 @@ export async function analyze(options: ToolsOptions = {}): Promise<Analysis> {
 }
 
 async function finderFor(options: ToolsOptions): Promise<Finder> {
+  if (!options.servers && !options.select) return (await projectOf({ tree: options.tree })).finderOf();
   const project = await projectOf(options);
-  return project.finderOf(options.servers || options.select ? await toolsOf(project, options) : undefined);
+  return project.finderOf(await toolsOf(project, options));
 }
 
 function toolsOf(project: Project, { servers }: ToolsOptions): Promise<ReadServers> {
@@ -125,12 +126,14 @@ function toolsOf(project: Project, { servers }: ToolsOptions): Promise<ReadServe
 }
 
 async function projectOf(
-  { servers, tree, select = {} }: ToolsOptions,
+  { servers, tree, select }: ToolsOptions,
   output?: ProjectOptions,
   hooks?: Partial<LoadContext>,
 ): Promise<Project> {
-  checkKeys(select, SELECTION_KINDS, "select.");
-  const options = { out: tree, ...select, ...output, sources: servers === undefined ? [] : sourcesOf(servers) };
+  // These functions take any truthy value for readOnly, such as the text of an environment variable.
+  const selection = { ...select, readOnly: Boolean(select?.readOnly) };
+  checkKeys(selection, SELECTION_KINDS, "select.");
+  const options = { out: tree, ...selection, ...output, sources: servers === undefined ? [] : sourcesOf(servers) };
   return new Project(await resolveConfig(options, () => {}), { warn: () => {}, ...hooks });
 }
 
@@ -142,7 +145,7 @@ function sourcesOf(servers: ServerInputs): SourceOptions[] {
   return inputs.map(([folder, input]) => {
     if (typeof input === "object" && input && "request" in input) return { folder, client: input };
     const { openapi, baseUrl, headers, credentials } = { ...input };
-    if (typeof openapi === "string") return { folder, openapi, baseUrl, headers, credentials };
+    if (typeof openapi === "string") return { folder, openapi: openapi || ".", baseUrl, headers, credentials };
     throw new ProjectError("usage", `servers.${folder} is neither an MCP client nor an API description.`, fix);
   });
 }

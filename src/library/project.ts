@@ -156,7 +156,7 @@ export class Project {
     return generateTree({ ...this.config, ...options }, { ...this.context, ...hooks });
   }
 
-  /** @internal The options that the tree was generated with, unless sources were given, under those of the config. */
+  /** @internal Gives the config's output options, with the rest from the lock file unless sources were given. */
   async outputOptions(): Promise<OutputOptions> {
     const { readLock } = await import("../project/tree/read-lock.js");
     const { sources, treeDir, output } = this.config;

@@ -3,7 +3,7 @@ import type { ConfigTarget, ProtocolEra, StdioTarget, UrlTarget } from "./connec
 /** Where tools come from, as the lock file records it. Strings and paths follow the rules of a `Connection`. */
 export type Source = McpSource | LocatedSource | ClientSource;
 
-/** The keys, and flags, that name a source, each with the keys that may go with it beside `folder`. */
+/** Maps each key or flag that names a source to the options that it accepts. All of them also accept `folder`. */
 export const SOURCE_KEYS = {
   url: ["headers", "protocol"],
   stdio: ["protocol"],
@@ -35,15 +35,15 @@ export interface McpSource {
   era?: ProtocolEra;
 }
 
-/** A source that is read from one place. */
+/** A source that is read from a file, a folder or a URL. */
 export interface LocatedSource {
   kind: "openapi" | "graphql" | "routes" | "workflows" | "commands";
   /** An http(s) URL, or the path of a file or a folder. */
   location: string;
-  /** Defaults to a short form of the document's title, or of the place's name. */
+  /** The server's folder. Defaults to a short form of the document's title, or of the location's name. */
   folder?: string;
   headers?: Record<string, string>;
-  /** Takes the place of every server that the document names. */
+  /** Overrides every base URL that the document gives. */
   baseUrl?: string;
   /** Parameters to treat as credentials, beside those that are recognised. */
   credentials?: string[];
@@ -56,14 +56,14 @@ export interface Selection {
   /** Keeps the tools that have any of these, in any letter case. */
   tags?: string[];
   readOnly?: boolean;
-  /** Keeps the smallest set of the others that covers this job. */
+  /** Keeps the smallest set of tools that covers this job, from those that the other keys leave. */
   for?: string;
   /** Keeps the tools that the code in this folder calls. */
   usedBy?: string;
 }
 
 export interface RecordedSelection extends Selection {
-  /** The tools that `for` or `usedBy` chose, as `server/wire name`. An intent's are stored, so that they stay the same. */
+  /** The tools that `for` or `usedBy` chose, as `server/wire name`. Those of `for` are stored, to keep them stable. */
   chosen?: string[];
 }
 

@@ -1,8 +1,7 @@
-import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, ProjectError, systemCodeOf } from "../model/errors.js";
-import { shownPath } from "../model/paths.js";
+import { systemCodeOf } from "../model/errors.js";
 
 export interface LockOptions {
   /** A claim of this age is removed, even if a process with its id is running. It must exceed the longest `work`. */
@@ -21,13 +20,13 @@ const ownClaims = new Set<string>();
 export async function withFileLock<T>(path: string, work: () => T | Promise<T>, options: LockOptions = {}): Promise<T> {
   const [folder, prefix] = [dirname(path), `${basename(path)}-busy-`];
   const claim = `${prefix}${process.pid}-${Math.random().toString(36).slice(2)}`;
-  const isRival = (name: string): boolean =>
+  const isOtherClaim = (name: string): boolean =>
     name !== claim && name.startsWith(prefix) && isLiveClaim(join(folder, name), options);
   ownClaims.add(claim);
   try {
     for (;;) {
       writeFileSync(join(folder, claim), "");
-      if (!readdirSync(folder).some(isRival)) return await work();
+      if (!readdirSync(folder).some(isOtherClaim)) return await work();
       rmSync(join(folder, claim), { force: true });
       await sleep(10 + Math.random() * 90);
     }
@@ -37,7 +36,7 @@ export async function withFileLock<T>(path: string, work: () => T | Promise<T>, 
   }
 }
 
-/** Also removes the claim if it is dead. */
+/** Says whether the claim is still held, and removes it if it is not. */
 function isLiveClaim(path: string, { abandonedAfterMs = 5 * 60_000, checksProcessIds = true }: LockOptions): boolean {
   const pid = Number(/-busy-(\d+)-\w*$/.exec(path)?.[1]);
   const stats = statSync(path, { throwIfNoEntry: false });
@@ -54,30 +53,4 @@ function exists(pid: number): boolean {
   } catch (error) {
     return systemCodeOf(error) === "EPERM";
   }
-}
-
-/** Runs `work` while no other process writes this tree. */
-export async function exclusively<T>(treeDir: string, work: () => T | Promise<T>): Promise<T> {
-  try {
-    mkdirSync(treeDir, { recursive: true });
-    return await withFileLock(join(treeDir, ".mcp-project"), work);
-  } catch (error) {
-    throw asOutputError(error, treeDir);
-  }
-}
-
-const FIXES: Record<string, string> = {
-  ENOSPC: "Free some disk space and run the command again.",
-  EDQUOT: "Free some disk space and run the command again.",
-  EEXIST: "-o must name a folder, and a file stands there.",
-  ENOTDIR: "-o must name a folder, and a file stands on the way to it.",
-  EISDIR: "A folder stands where the tree needs a file. Move it.",
-};
-
-/** Turns a system error into one that names the tree and says how to fix it. Other errors are returned unchanged. */
-export function asOutputError(error: unknown, treeDir: string): unknown {
-  if (!(error instanceof Error && "syscall" in error)) return error;
-  const fix = FIXES[systemCodeOf(error) ?? ""] ?? "Make the folder writable, or choose another with -o.";
-  const reason = `Cannot write the tree at ${shownPath(treeDir)}: ${messageOf(error)}`;
-  return new ProjectError("output", reason, fix, { cause: error });
 }

@@ -14,7 +14,7 @@ export interface ProjectConfig extends Pick<
 > {
   sources: Source[];
   selection: Selection;
-  /** Only what was given, since the lock file supplies the rest. */
+  /** This holds only the options that were given, since the lock file supplies the rest. */
   output: Partial<OutputOptions>;
   confirm?: string[];
   audit?: string;

@@ -19,7 +19,7 @@ export interface ProjectOptions extends Selection {
   importExtension?: ImportExtension;
   clientImport?: string;
   skill?: string;
-  /** In seconds. */
+  /** How long a server may take to start and to answer, in seconds. */
   connectTimeout?: number;
   maxMessageBytes?: number;
   /** Globs of the tools that the user must allow, call by call. */

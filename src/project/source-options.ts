@@ -70,7 +70,7 @@ export function resolveSources(
     const { headers, baseUrl, credentials } = options as Partial<LocatedSource>;
     const value = objectOr(options)[kind];
     const location = typeof value === "string" ? value : `in-memory/${index}/${folder ?? kind}`;
-    // A document in memory stands in for a file of that name, so that its reader needs no second way to load.
+    // A document in memory is given a made-up path, so that its reader can load it like any file.
     if (typeof value !== "string")
       unsaved.set(resolve(place.dir, location), String(objectOr(value).sdl ?? JSON.stringify(value)));
     return {

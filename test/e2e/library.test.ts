@@ -55,3 +55,9 @@ test.each([
   [{ servers: { a: v2, A: v2 } }, /Two servers/],
   [{ servers: { a: v2 }, catalog: { format: "html" } }, /catalog.format/],
 ])("bad options are refused (%#)", (options, want) => expect(generate(options)).rejects.toThrow(want));
+
+test("takes a null selection as none, and a truthy readOnly as true", async () => {
+  const toolsOf = async (select) => (await generate({ servers: { a: v2 }, select })).tools;
+  expect(await toolsOf(null)).toEqual(await toolsOf(undefined));
+  expect(await toolsOf({ readOnly: "1" })).toEqual(await toolsOf({ readOnly: true }));
+});

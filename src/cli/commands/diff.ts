@@ -41,15 +41,9 @@ export const diff = command({
     // Here --used-by annotates the changes, and does not narrow them.
     const { usedBy, ...selection } = config.selection;
     const { diffTools } = await import("../../diff/diff-tools.js");
-    const { changes, failures } = await diffTools(
-      {
-        locks: args.positionals,
-        sources: config.sources,
-        selection,
-        usedBy: usedBy && resolve(config.treeDir, usedBy),
-      },
-      context,
-    );
+    const request = { locks: args.positionals, sources: config.sources, selection };
+    const codeDir = usedBy && resolve(config.treeDir, usedBy);
+    const { changes, failures } = await diffTools({ ...request, usedBy: codeDir }, context);
 
     const failureCode = reportFailures(failures);
     if (json) printJson({ changes, failures: failuresAsJson(failures) });

@@ -13,14 +13,11 @@ export const doctor = command({
     const { config, context } = await projectOf(args);
     const { diagnose } = await import("../../setup/doctor.js");
     const { defaultSources } = await import("../../project/source-options.js");
-    const findings = await diagnose(
-      { sources: config.sources, defaultSources: () => defaultSources({ ...config, note }) },
-      context,
-    );
+    const request = { sources: config.sources, defaultSources: () => defaultSources({ ...config, note }) };
+    const findings = await diagnose(request, context);
     const lines = findings.map(({ status, subject, detail, mend }) => {
-      const text = [detail.startsWith(`${subject}: `) ? detail : `${subject}: ${detail}`, ...(mend ? [mend] : [])].join(
-        "\n",
-      );
+      const problem = detail.startsWith(`${subject}: `) ? detail : `${subject}: ${detail}`;
+      const text = mend ? `${problem}\n${mend}` : problem;
       return `${status.padEnd(6)} ${text.replaceAll("\n", "\n       ")}`;
     });
     if (args.flags.json) printJson(findings);

@@ -45,10 +45,8 @@ export const exportCommand = command({
 
     const { exportServer, savingText } = await import("../../export/export-server.js");
     const { servers, unsaved } = proposal ? await followProposal(proposal, read.all, context) : { ...read, ...context };
-    const exported = await exportServer(dir, { servers, all: read.all }, flags.compact ?? false, {
-      ...context,
-      unsaved,
-    });
+    const { compact = false } = flags;
+    const exported = await exportServer(dir, { servers, all: read.all }, compact, { ...context, unsaved });
     if (exported.kept.length > 0)
       warn(`You changed these, so they stay as they are: ${exported.kept.join(", ")}. Delete one to get it afresh.`);
     if (!flags.json) print(`${shownPath(dir)}: ${savingText(exported)}\n  ${exported.tools.join("\n  ")}`);
@@ -68,9 +66,8 @@ export const exportCommand = command({
       ]);
       note(`Registered in ${shownPath(register({ host, name: exportedName(dir), ...exportedCommand(dir) }).file)}.`);
     }
-    note(
-      `${shownPath(dir)}/README.md says how to run it${exported.variables.length > 0 ? ", and what to put in .env" : ""}.`,
-    );
+    const envHint = exported.variables.length > 0 ? ", and what to put in .env" : "";
+    note(`${shownPath(dir)}/README.md says how to run it${envHint}.`);
     return 0;
   },
 });

@@ -12,12 +12,10 @@ export const forget = command({
 
   async run(args) {
     const { all = false, json } = args.flags;
-    if (all === args.positionals.length > 0)
-      throw new ProjectError(
-        "usage",
-        "forget takes either tools or --all.",
-        "For example: mcp-project forget memory/read_graph",
-      );
+    if (all === args.positionals.length > 0) {
+      const fix = "For example: mcp-project forget memory/read_graph";
+      throw new ProjectError("usage", "forget takes either tools or --all.", fix);
+    }
     const { config } = await projectOf(args);
     const { forgetShapes } = await import("../../project/learn/record-shapes.js");
     const forgotten = await forgetShapes(config.treeDir, all ? undefined : args.positionals, warn);

@@ -51,18 +51,16 @@ export const login = command({
         );
         if (!flags["no-browser"]) openBrowser(address, note);
         pasted = createInterface({ input: process.stdin });
-        pasted.on(
-          "line",
-          (line) => line.trim() && !callback.offer(line) && note(`That is not it. It starts with ${callback.url}?`),
-        );
+        pasted.on("line", (line) => {
+          if (line.trim() && !callback.offer(line)) note(`That is not it. It starts with ${callback.url}?`);
+        });
       },
     }).finally(() => {
       pasted?.close();
       process.stdin.destroy();
     });
-    print(
-      `Logged in to ${endpoint.label}${tokens.refresh_token ? "" : ". The server gave no refresh token, so log in again when this one expires"}.`,
-    );
+    const caveat = ". The server gave no refresh token, so log in again when this one expires";
+    print(`Logged in to ${endpoint.label}${tokens.refresh_token ? "" : caveat}.`);
     return 0;
   },
 });

@@ -41,12 +41,10 @@ export const plan = command({
 
     const plan = { planVersion: PLAN_VERSION, goal, by: fallback === undefined ? "claude" : "suggest", ...proposal };
     const text = `${JSON.stringify(plan, undefined, 2)}\n`;
-    if (existsSync(path) && textIfThere("", path) !== text)
-      throw new ProjectError(
-        "output",
-        `${path} holds another plan, which you may have edited.`,
-        "Delete it, or name another file with --file.",
-      );
+    if (existsSync(path) && textIfThere("", path) !== text) {
+      const fix = "Delete it, or name another file with --file.";
+      throw new ProjectError("output", `${path} holds another plan, which you may have edited.`, fix);
+    }
     replaceFile(path, text);
     if (json) printJson(plan);
     else print(`${path}: ${counted(plan.tools.length, "tool")} and ${counted(plan.workflows.length, "workflow")}.`);

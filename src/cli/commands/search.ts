@@ -40,10 +40,8 @@ export const suggest = command({
 
   run: (args) =>
     withFinder(args, async (finder, words) => {
-      const { tools, parts, confidence, unmatched } = (await import("../../search/finder.js")).suggestWith(
-        finder,
-        words,
-      );
+      const { suggestWith } = await import("../../search/finder.js");
+      const { tools, parts, confidence, unmatched } = suggestWith(finder, words);
       const verdict =
         `${counted(tools.length, "tool")}, confidence ${confidence.toFixed(2)}.` +
         (unmatched.length > 0 ? ` Nothing matched: ${unmatched.join(", ")}.` : "");
@@ -78,9 +76,6 @@ async function withFinder(
 }
 
 function hitLines({ file, signature, summary, deprecated }: SearchHit): string[] {
-  return [
-    `${file}${deprecated ? " (deprecated)" : ""}`,
-    `  ${oneLine(signature)}`,
-    ...(summary ? [`  ${summary}`] : []),
-  ];
+  const heading = `${file}${deprecated ? " (deprecated)" : ""}`;
+  return [heading, `  ${oneLine(signature)}`, ...(summary ? [`  ${summary}`] : [])];
 }

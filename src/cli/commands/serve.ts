@@ -23,13 +23,7 @@ export const serve = command({
   summary: "Be an MCP server for the selected tools, on stdio or HTTP.",
   takes: [0, 0],
   groups: [
-    {
-      title: "Options",
-      flags: {
-        ...OUT_FLAG,
-        ...MODE_FLAGS.flags,
-      },
-    },
+    { title: "Options", flags: { ...OUT_FLAG, ...MODE_FLAGS.flags } },
     {
       title: "HTTP",
       flags: {
@@ -76,11 +70,8 @@ export const serve = command({
     const project = await projectOf(args);
     if (mode === "build") {
       const { buildService } = await import("../../export/build-mode.js");
-      return listen({
-        name: "mcp-project",
-        version,
-        tools: buildService(realPath("."), project.config, project.context),
-      });
+      const tools = buildService(realPath("."), project.config, project.context);
+      return listen({ name: "mcp-project", version, tools });
     }
     const options = {
       mode,

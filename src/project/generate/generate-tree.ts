@@ -5,9 +5,8 @@ import type { Server } from "../../model/server.js";
 import type { Selection, Source } from "../../model/source.js";
 import { isEmptySelection } from "../../search/filter.js";
 import { joinDrift, NO_DRIFT, type Drift } from "../tree/drift.js";
-import { asOutputError, exclusively } from "../../platform/file-lock.js";
 import { lockStamp, readLock, requireLock, requireLockBytes } from "../tree/read-lock.js";
-import { completeInterrupted, wasInterrupted } from "../tree/staging.js";
+import { asOutputError, completeInterrupted, wasInterrupted, withTreeLock } from "../tree/staging.js";
 import { chooseForSources } from "../load/choose-tools.js";
 import { loadSources, secretsIn, type LoadContext, type LoadFailure } from "../load/load-sources.js";
 import { nextLock, type NextLock, type Update } from "./next-lock.js";
@@ -15,14 +14,14 @@ import { planNamed, planRepeat } from "../load/plan-sources.js";
 import { updateTree } from "../tree/update-tree.js";
 
 export interface TreeRequest {
-  /** With none, the lock file's are repeated. */
+  /** If this is empty, the sources recorded in the lock file are read again. */
   sources: Source[];
-  /** Asked where there are no sources and no lock file. */
+  /** This is called when there are no sources and no lock file. */
   defaultSources?: () => Source[];
   selection: Selection;
   output: Partial<OutputOptions>;
   prune?: boolean;
-  /** Compares, and writes nothing. */
+  /** Only compares the tree, and writes nothing. */
   check?: boolean;
   /** Takes the servers from the lock file, and reads no source. */
   offline?: boolean;
@@ -32,21 +31,23 @@ export interface TreeReport {
   servers: Server[];
   options: OutputOptions | undefined;
   drift: Drift;
-  /** Under `check`: an earlier run stopped half way. */
+  /** Whether an earlier run stopped half way. Only `check` sees this, since any other run finishes that work. */
   interrupted: boolean;
   failures: LoadFailure[];
   untouched: string[];
-  /** Literal secrets of the command line, by the variable that stands for each in the tree. */
+  /** The secrets typed on the command line, by the name of the variable that replaces each in the tree. */
   secrets: Record<string, string>;
   /** What the lock file held before. */
   previous?: Server[];
 }
 
-/** The main job: reads the sources and brings the tree at `context.treeDir` up to date, or compares it. */
+const NO_CHANGE = { drift: NO_DRIFT, interrupted: false, failures: [], untouched: [], secrets: {} };
+
+/** Reads the sources and brings the tree at `context.treeDir` up to date, or compares it. */
 export async function generateTree(given: TreeRequest, context: LoadContext): Promise<TreeReport> {
   const { treeDir } = context;
   const request = { ...given, prune: given.prune ?? false, check: given.check ?? false };
-  if (!request.check && wasInterrupted(treeDir)) await exclusively(treeDir, () => completeInterrupted(treeDir));
+  if (!request.check && wasInterrupted(treeDir)) await withTreeLock(treeDir, () => completeInterrupted(treeDir));
   if (request.offline) return withSkill(await rebuild(request, context), request.check, context);
   const stamp = lockStamp(treeDir);
   const lock = readLock(treeDir);
@@ -60,35 +61,16 @@ export async function generateTree(given: TreeRequest, context: LoadContext): Pr
   const outcomes = await chooseForSources(read, lock, context);
   const update: Update = { ...request, outcomes, isRepeat };
   const failures = outcomes.flatMap((outcome) => outcome.failures);
-  const secrets = secretsIn(outcomes);
-  if (failures.length > 0 && outcomes.every(({ loaded }) => loaded.length === 0)) {
-    const drift = NO_DRIFT;
-    return {
-      servers: lock?.servers ?? [],
-      options: lock?.options,
-      drift,
-      interrupted: false,
-      failures,
-      untouched: [],
-      secrets,
-    };
-  }
+  const unchanged = { ...NO_CHANGE, failures, secrets: secretsIn(outcomes) };
+  if (failures.length > 0 && outcomes.every(({ loaded }) => loaded.length === 0))
+    return { ...unchanged, servers: lock?.servers ?? [], options: lock?.options };
 
   const apply = async (previous: Lock | undefined, { model, untouched }: NextLock): Promise<TreeReport> => {
     const drift = await updateTree({ treeDir, model, previous, check: request.check, warn: context.warn });
-    const { servers, options } = model;
-    return {
-      servers,
-      options,
-      drift,
-      interrupted: wasInterrupted(treeDir),
-      failures,
-      untouched,
-      secrets,
-      previous: previous?.servers,
-    };
+    const interrupted = wasInterrupted(treeDir);
+    return { ...unchanged, ...model, drift, interrupted, untouched, previous: previous?.servers };
   };
-  // Planned before the folder is made, so that a bad selection leaves nothing behind.
+  // This runs before the folder is made, so that an invalid selection leaves nothing behind.
   const planned = nextLock(lock, update, context);
   const write = (): Promise<TreeReport> => {
     completeInterrupted(treeDir);
@@ -99,29 +81,25 @@ export async function generateTree(given: TreeRequest, context: LoadContext): Pr
   };
   const report = request.check
     ? await apply(lock, planned).catch((error: unknown) => Promise.reject(asOutputError(error, treeDir)))
-    : await exclusively(treeDir, write);
+    : await withTreeLock(treeDir, write);
   return withSkill(report, request.check, context);
 }
 
-async function rebuild(
-  { sources, selection, output, check = false }: TreeRequest,
-  { treeDir, warn }: LoadContext,
-): Promise<TreeReport> {
-  if (sources.length > 0 || !isEmptySelection(selection))
-    throw new ProjectError(
-      "usage",
-      "--offline reads no source, and keeps the lock file's tools.",
-      "Leave out the source and selection flags.",
-    );
+async function rebuild(request: TreeRequest, { treeDir, warn }: LoadContext): Promise<TreeReport> {
+  const { sources, selection, output, check = false } = request;
+  if (sources.length > 0 || !isEmptySelection(selection)) {
+    const fix = "Leave out the source and selection flags.";
+    throw new ProjectError("usage", "--offline reads no source, and keeps the lock file's tools.", fix);
+  }
   const apply = async (): Promise<TreeReport> => {
     const lock = requireLock(treeDir);
     const model = { ...lock, options: { ...lock.options, ...output } };
     const drift = await updateTree({ treeDir, model, previous: lock, check, warn });
-    return { ...model, drift, interrupted: wasInterrupted(treeDir), failures: [], untouched: [], secrets: {} };
+    return { ...NO_CHANGE, ...model, drift, interrupted: wasInterrupted(treeDir) };
   };
-  // Asked first, so that no folder is made for a tree that is not there.
+  // Taking the lock creates the folder, so a missing tree must be reported before that.
   requireLockBytes(treeDir);
-  return check ? apply() : exclusively(treeDir, apply);
+  return check ? apply() : withTreeLock(treeDir, apply);
 }
 
 async function withSkill(report: TreeReport, check: boolean, { treeDir, warn }: LoadContext): Promise<TreeReport> {
@@ -136,9 +114,6 @@ function noSourceError(lock: Lock | undefined): ProjectError {
   const reason = lock
     ? "The lock file records no source: the tree was made by the library, from connected clients."
     : "There is no source to read: no flag names one, and there is no lock file or MCP config here.";
-  return new ProjectError(
-    "usage",
-    reason,
-    'Give one: --url URL, --stdio "COMMAND", --config FILE or --openapi FILE. See --help.',
-  );
+  const fix = 'Give one: --url URL, --stdio "COMMAND", --config FILE or --openapi FILE. See --help.';
+  return new ProjectError("usage", reason, fix);
 }

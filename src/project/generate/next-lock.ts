@@ -13,9 +13,9 @@ import { isSameSource, tidy } from "../load/plan-sources.js";
 
 export interface Update {
   outcomes: SourceOutcome[];
-  /** The sources came from the lock file, so whatever no flag overrides is repeated too. */
+  /** Whether the sources came from the lock file, in which case its options apply unless a flag overrides them. */
   isRepeat: boolean;
-  /** As this run's flags give it. */
+  /** The selection that this run's flags give, without the recorded one. */
   selection: Selection;
   output: Partial<OutputOptions>;
   /** Drops the recorded sources that this run does not name. */
@@ -28,7 +28,7 @@ export interface NextLock {
   untouched: string[];
 }
 
-/** What the tree holds after this run: the sources just read, over those that it held before. */
+/** Works out the next lock file, by merging the sources just read into those that were recorded. */
 export function nextLock(previous: Lock | undefined, update: Update, context: SourceContext): NextLock {
   const recorded = previous?.sources ?? [];
   const read = update.outcomes.map((outcome) => {
@@ -37,17 +37,13 @@ export function nextLock(previous: Lock | undefined, update: Update, context: So
     return { outcome, fresh, replaced, selected: filterServers(fresh, outcome.selection) };
   });
   const failures = update.outcomes.flatMap((outcome) => outcome.failures);
+  const allFresh = read.flatMap(({ fresh }) => fresh);
   const isEmpty = read.every(({ selected }) => selected.length === 0);
-  // What a pattern was meant for may be on a server that could not be read, so then nothing is judged or dropped.
+  // A pattern that matches nothing may be meant for a server that failed, so it is checked only if none did.
   if (failures.length === 0) {
     const selection = isEmpty ? (update.outcomes[0]?.selection ?? {}) : update.selection;
     const skipped = update.outcomes.flatMap((outcome) => outcome.skipped);
-    assertSelects(
-      read.flatMap(({ fresh }) => fresh),
-      selection,
-      context.warn,
-      skipped,
-    );
+    assertSelects(allFresh, selection, context.warn, skipped);
   }
 
   const sources: LockedSource[] = [];
@@ -78,16 +74,13 @@ export function nextLock(previous: Lock | undefined, update: Update, context: So
   );
 
   warnOfSharedVariables(servers, context);
-  // A command that names every source describes the whole tree, so the same command always gives the same bytes.
+  // A command that names every source inherits no options, so that it always gives the same tree.
   const inherited = update.isRepeat || others.length > 0 ? previous?.options : undefined;
   return {
     model: {
       options: { ...DEFAULT_OUTPUT, ...inherited, ...update.output },
       sources: sources.sort((a, b) => compareText(a.servers[0] ?? "", b.servers[0] ?? "")),
-      servers: withUsedTools(
-        servers,
-        read.flatMap(({ fresh }) => fresh),
-      ).sort((a, b) => compareText(a.name, b.name)),
+      servers: withUsedTools(servers, allFresh).sort((a, b) => compareText(a.name, b.name)),
     },
     untouched: others.flatMap((locked) => locked.servers),
   };
@@ -95,7 +88,7 @@ export function nextLock(previous: Lock | undefined, update: Update, context: So
 
 function record(outcome: SourceOutcome, sawEveryServer: boolean, context: SourceContext): LockedSource {
   const { source, selection: given, ownFolder } = outcome;
-  // Code is read again on each run, and a choice made while a server was down is made again.
+  // `chosen` is not stored for `usedBy`, since code changes, nor if a server was down when it was worked out.
   const isProvisional = given?.usedBy !== undefined || (outcome.isNewChoice && !sawEveryServer);
   const selection = given && isProvisional ? tidy(given) : given;
   const servers = foldersIn(outcome).sort(compareText);
@@ -103,15 +96,15 @@ function record(outcome: SourceOutcome, sawEveryServer: boolean, context: Source
   return { source: readerOf(source).record(pinned, servers[0] ?? "", context), selection, servers };
 }
 
-/** A source takes the place of one that it repeats, or whose every folder it now fills. */
+/** A source replaces a recorded one if it is the same source, or if it fills all of that one's folders. */
 function replaces(outcome: SourceOutcome, locked: LockedSource, context: SourceContext): boolean {
   const folders = new Set(foldersIn(outcome).map(foldCase));
   if (locked.servers.length > 0 && locked.servers.every((name) => folders.has(foldCase(name)))) return true;
-  // One address under two folder names is two accounts.
+  // The same address under two folder names counts as two sources, since they may be two accounts.
   return outcome.source.folder === locked.source.folder && isSameSource(outcome.source, locked.source, context);
 }
 
-/** Most often a new version of the same server, but two servers can also call themselves the same. */
+/** A new source in an old folder is usually a new version, but it may be another server with the same name. */
 function warnOfTakeover({ source, ownFolder }: SourceOutcome, replaced: LockedSource[], context: SourceContext): void {
   if (ownFolder === undefined || replaced.every((locked) => isSameSource(source, locked.source, context))) return;
   context.warn(`This source takes the folder ${ownFolder} from an earlier one. To have both, give each a --folder.`);
@@ -122,8 +115,8 @@ function warnOfSharedVariables(servers: readonly Server[], { warn }: SourceConte
   const owners = new Map<string, string>();
   for (const { name } of servers.filter(({ variables }) => variables?.length)) {
     const prefix = variableName(name);
-    const rival = owners.get(prefix);
-    if (rival) warn(`${rival} and ${name} both read the variables ${prefix}_…. Give one another --folder.`);
+    const owner = owners.get(prefix);
+    if (owner) warn(`${owner} and ${name} both read the variables ${prefix}_…. Give one another --folder.`);
     owners.set(prefix, name);
   }
 }

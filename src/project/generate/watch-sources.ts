@@ -38,7 +38,7 @@ export async function watchSources(round: (watcher: Watcher) => Promise<void>, s
   }
 }
 
-/** A file counts as changed once it has also held still for a tick, so that a save in progress is seldom read. */
+/** Waits for a change. A changed file must stay the same for one tick, so that a half-saved one is seldom read. */
 async function untilChanged(stamps: ReadonlyMap<string, string>, isDue: () => boolean): Promise<void> {
   const asRead = [...stamps.values()].join("\n");
   for (let last = asRead; ;) {
@@ -52,12 +52,10 @@ async function untilChanged(stamps: ReadonlyMap<string, string>, isDue: () => bo
 function stampOf(path: string): string {
   try {
     const stats = statSync(path);
-    // A folder's own time also moves for the hidden files that editors, and we, make in passing.
-    if (stats.isDirectory())
-      return readdirSync(path)
-        .filter((name) => !name.startsWith("."))
-        .join("/");
-    return `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+    // A folder's time stamp also changes for temporary hidden files, so its visible names are compared instead.
+    if (!stats.isDirectory()) return `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+    const visible = readdirSync(path).filter((name) => !name.startsWith("."));
+    return visible.join("/");
   } catch {
     return "missing";
   }

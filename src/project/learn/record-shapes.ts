@@ -1,10 +1,9 @@
 import type { Warn } from "../../model/errors.js";
 import type { Observation, Observed } from "../../model/shapes.js";
 import { mergeShapes } from "../../schema/learn/observe.js";
-import { exclusively } from "../../platform/file-lock.js";
 import { requireLock, requireLockBytes } from "../tree/read-lock.js";
 import { editShapes, readShapes, type ShapeEdit } from "../tree/shapes-file.js";
-import { completeInterrupted } from "../tree/staging.js";
+import { completeInterrupted, withTreeLock } from "../tree/staging.js";
 import { findTool } from "../../search/find-tool.js";
 import { updateTree } from "../tree/update-tree.js";
 
@@ -35,7 +34,7 @@ export function forgetShapes(treeDir: string, names: readonly string[] | undefin
     [...tools.keys()].map((tool) => ({ server, tool })),
   );
   const named = names?.map((name) => {
-    // A shape can outlive its tool, so the shapes file is asked before the tree.
+    // A shape is kept after its tool is removed, so the name is looked up in the shapes file first.
     const exact = stored.find(({ server, tool }) => name === `${server}/${tool}`);
     if (exact) return exact;
     const { server, tool } = findTool(servers, name);
@@ -47,7 +46,7 @@ export function forgetShapes(treeDir: string, names: readonly string[] | undefin
 
 async function applyEdits(treeDir: string, edits: readonly ShapeEdit[], warn: Warn): Promise<string[]> {
   if (edits.length === 0) return [];
-  return exclusively(treeDir, async () => {
+  return withTreeLock(treeDir, async () => {
     completeInterrupted(treeDir);
     const lock = requireLock(treeDir);
     const changed = editShapes(treeDir, edits).map(({ server, tool }) => `${server}/${tool}`);

@@ -12,12 +12,12 @@ import { nameServer } from "./name-server.js";
 
 type Context = Pick<SourceContext, "treeDir" | "warn">;
 
-/** Whether the selection's tools have yet to be worked out from its intent or its code. */
+/** Whether `for` or `usedBy` has yet to be turned into a list of tools. */
 function needsChoosing(selection: RecordedSelection | undefined): boolean {
   return selection?.usedBy !== undefined || (selection?.for !== undefined && selection.chosen === undefined);
 }
 
-/** The selection with `chosen` filled in. The other flags narrow what there is to choose from. */
+/** Fills in `chosen` from `for` or `usedBy`. The other keys narrow the tools that `for` can choose from. */
 export async function chooseTools(
   servers: readonly Server[],
   selection: RecordedSelection,
@@ -27,13 +27,10 @@ export async function chooseTools(
   const { for: intent, usedBy, chosen: _, ...narrowing } = selection;
   if (intent !== undefined && usedBy !== undefined)
     throw new ProjectError("usage", "--for and --used-by each choose the tools.", "Give one of them.");
+  const candidates = (): Server[] => selectTools(servers, narrowing, () => {});
   const chosen =
     usedBy === undefined
-      ? await toolsFor(
-          intent ?? "",
-          selectTools(servers, narrowing, () => {}),
-          context,
-        )
+      ? await toolsFor(intent ?? "", candidates(), context)
       : await toolsUsedBy(resolve(context.treeDir, usedBy), servers, context);
   return { ...narrowing, for: intent, usedBy, chosen: [...new Set(chosen)].sort(compareText) };
 }
@@ -65,7 +62,7 @@ async function toolsUsedBy(codeDir: string, servers: readonly Server[], { treeDi
   throw new ProjectError("usage", `The code in ${shownPath(codeDir)} calls no tool.`, fix);
 }
 
-/** Sources that share a selection are chosen from together, since one job may span their servers. */
+/** Runs `chooseTools` once for all sources that share a selection, since one job may span their servers. */
 export async function chooseForSources(
   outcomes: readonly SourceOutcome[],
   lock: Lock | undefined,
@@ -84,9 +81,8 @@ export async function chooseForSources(
     const peers = outcomes.filter(({ selection }) => JSON.stringify(selection) === key);
     if (!choices.has(key))
       choices.set(key, (await chooseTools(peers.flatMap(serversOf), outcome.selection ?? {}, context)).chosen);
-    const chosen = choices
-      .get(key)
-      ?.filter((tool) => outcome.loaded.some(({ server }) => tool.startsWith(`${server.name}/`)));
+    const isOwn = (tool: string): boolean => outcome.loaded.some(({ server }) => tool.startsWith(`${server.name}/`));
+    const chosen = choices.get(key)?.filter(isOwn);
     result.push({ ...outcome, selection: { ...outcome.selection, chosen }, isNewChoice: true });
   }
   return result;

@@ -32,16 +32,16 @@ export interface LoadFailure {
 export interface SourceOutcome extends PlannedSource {
   loaded: LoadedServer[];
   failures: LoadFailure[];
-  /** The servers that were not started, because nothing of theirs is wanted. */
+  /** The servers that were not started, because none of their tools is selected. */
   skipped: string[];
-  /** The folder that the server named itself, where the source gave none. */
+  /** The folder derived from the server's own name, if the source gave none. */
   ownFolder: string | undefined;
-  /** The selection's tools were chosen in this run. */
+  /** Whether `selection.chosen` was worked out in this run. */
   isNewChoice?: boolean;
 }
 
 /**
- * Reads every server of every source, a few at a time. A server that fails is reported and spares the others.
+ * Reads every server of every source, a few at a time. A server that fails is reported, and the rest are still read.
  * Where `tool` is `server/tool`, no other server is started.
  */
 export async function loadSources(
@@ -49,7 +49,7 @@ export async function loadSources(
   context: LoadContext,
   tool?: string,
 ): Promise<SourceOutcome[]> {
-  const comesLast = ({ source }: PlannedSource): boolean => readerOf(source).usesOthers === true;
+  const usesOthers = ({ source }: PlannedSource): boolean => readerOf(source).usesOthers === true;
   const others = async (): ReturnType<typeof import("./other-servers.js").otherServers> =>
     (await import("./other-servers.js")).otherServers(await Promise.all(firstReads), context);
   const listed = await Promise.all(sources.map(({ source }) => listServers(source, { ...context, others })));
@@ -57,7 +57,7 @@ export async function loadSources(
   assertDistinctFolders(names);
   const only = names.find((name) => tool?.startsWith(`${name}/`));
   const isWanted = ({ name }: PendingServer, selection: Selection = {}): boolean =>
-    sources.some(comesLast) ||
+    sources.some(usesOthers) ||
     (only === undefined ? name === undefined || !excludesServer(selection, name, names) : name === only);
   const chosen = new Set(
     sources.flatMap(({ selection }, i) => listed[i]?.filter((pending) => isWanted(pending, selection)) ?? []),
@@ -92,7 +92,7 @@ export async function loadSources(
     const results = await Promise.all(
       servers
         .filter((pending) => chosen.has(pending))
-        .map((pending) => (comesLast(planned) ? load(pending) : limit(load, pending))),
+        .map((pending) => (usesOthers(planned) ? load(pending) : limit(load, pending))),
     );
     const loaded = results.filter((result) => "server" in result);
     return {
@@ -103,13 +103,13 @@ export async function loadSources(
       ownFolder: servers[0]?.name === undefined ? loaded[0]?.server.name : undefined,
     };
   });
-  const firstReads = reads.filter((_, i) => !comesLast(sources[i] as PlannedSource));
+  const firstReads = reads.filter((_, i) => !usesOthers(sources[i] as PlannedSource));
   const outcomes = await Promise.all(reads);
   assertDistinctFolders(outcomes.flatMap(foldersIn));
   return outcomes;
 }
 
-/** A source that is bad as a whole, such as a config that is gone, fails as one server would. */
+/** If the whole source fails, as when its config file is missing, it is reported as one failed server. */
 async function listServers(source: Source, context: LoadContext): Promise<PendingServer[]> {
   try {
     return await readerOf(source).servers(source, context);

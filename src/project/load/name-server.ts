@@ -2,7 +2,7 @@ import type { Lock } from "../../model/lock.js";
 import { nameTools, type NamingOptions } from "../../model/names.js";
 import type { Server, SourceTool } from "../../model/server.js";
 
-/** Names every tool before any is selected, keeping the names that the lock file gave. */
+/** Gives each tool a function name, reusing the lock file's. It runs before selection, so that names stay stable. */
 export function nameServer(
   server: Server<SourceTool>,
   lock: Lock | undefined,

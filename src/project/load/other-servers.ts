@@ -10,17 +10,15 @@ import { readShapes } from "../tree/shapes-file.js";
 import type { SourceOutcome } from "./load-sources.js";
 import { nameServer } from "./name-server.js";
 
-/** The servers just read and those that the tree already has, with their code in memory, so that a first run works too. */
+/** Gives the servers that workflows may call. Their code is emitted in memory, since there may be no tree yet. */
 export async function otherServers(
   outcomes: readonly SourceOutcome[],
   { treeDir }: SourceContext,
 ): Promise<{ servers: Server[]; files: Files }> {
   const lock = readLock(treeDir);
   const fresh = outcomes.flatMap(({ loaded }) => loaded.map(({ server }) => nameServer(server, lock)));
-  const kept =
-    lock?.servers.filter(
-      ({ name, tools }) => !fresh.some((one) => one.name === name) && !tools.some(({ uses }) => uses),
-    ) ?? [];
+  const notRead = (lock?.servers ?? []).filter(({ name }) => !fresh.some((one) => one.name === name));
+  const kept = notRead.filter(({ tools }) => !tools.some(({ uses }) => uses));
   const lost = outcomes.flatMap(({ failures }) => failures).find(({ name }) => !kept.some((one) => one.name === name));
   if (lost) throw new ProjectError(lost.error.code, `It needs ${lost.name ?? lost.label}, which could not be read.`);
   return emitOthers(withShapes([...fresh, ...kept], readShapes(treeDir)));

@@ -13,7 +13,7 @@ export function isSameSource(a: Source, b: Source, context: SourceContext): bool
   return a.kind === b.kind && readerOf(a).identity(a, context) === readerOf(b).identity(b, context);
 }
 
-/** A source that the tree already has keeps its folder, so that a server which renames itself breaks no import. */
+/** Plans the given sources. A known one keeps its folder, so that a server which renames itself breaks no import. */
 export function planNamed(
   sources: readonly Source[],
   selection: Selection,
@@ -28,7 +28,7 @@ export function planNamed(
   });
 }
 
-/** Each flag takes the place of its own recorded value and no other, so `--exclude` does not lift `--read-only`. */
+/** Plans the recorded sources. A flag overrides only its own value, so `--exclude` does not undo `--read-only`. */
 export function planRepeat(lock: Lock, selection: Selection): PlannedSource[] {
   const choosesAnew = selection.for !== undefined || selection.usedBy !== undefined;
   return lock.sources.map(({ source, selection: recorded }) => {
@@ -37,7 +37,7 @@ export function planRepeat(lock: Lock, selection: Selection): PlannedSource[] {
   });
 }
 
-/** The tools chosen for an intent stand until the intent or a flag beside it changes. */
+/** Keeps the tools that were chosen for an intent, unless the intent or another selection flag has changed. */
 function keepingChoice(selection: Selection, recorded: RecordedSelection | undefined): RecordedSelection | undefined {
   const flags = tidy(selection);
   return isDeepStrictEqual(flags, tidy(recorded ?? {})) && recorded?.chosen
@@ -45,7 +45,7 @@ function keepingChoice(selection: Selection, recorded: RecordedSelection | undef
     : flags;
 }
 
-/** Only the flags, with sorted keys and no empty ones, since the lock file records them. */
+/** Drops `chosen` and empty values and sorts the keys, so that the lock file records a selection in one form. */
 export function tidy(selection: RecordedSelection): Selection | undefined {
   const given = Object.entries(selection).filter(
     ([key, value]) => key !== "chosen" && !isEmptySelection({ [key]: value }),

@@ -19,13 +19,13 @@ export interface ReadRequest {
   selection: Selection;
   /** The one tool that is wanted, so that `server/tool` starts no other server. */
   tool?: string;
-  /** That tool is only to be called, so the other tools and the shared definitions may be left unread. */
+  /** Whether `tool` is only to be called, so that other tools and the shared definitions may be left unread. */
   toCall?: boolean;
   /** Reads even a server that the selection rules out, for a caller that needs `all` to be complete. */
   everyServer?: boolean;
-  /** Leaves out what is only documented. */
+  /** Leaves out the servers that cannot be called, such as a workspace's commands. */
   callable?: boolean;
-  /** Takes no function names and no learned shapes from a tree that happens to be there. */
+  /** Ignores the function names and learned shapes of any tree in the output folder. */
   ignoreTree?: boolean;
   sanitize?: NamingOptions["sanitize"];
 }
@@ -35,25 +35,22 @@ export interface ReadServers {
   /** Every server that was read, before the selection was applied. */
   all: Server[];
   failures: LoadFailure[];
-  /** Values for the variables that stand for the command line's literal secrets. */
+  /** The secrets typed on the command line, by the name of the variable that replaced each. */
   secrets: Record<string, string>;
 }
 
-/** The selected tools, for every command that reads tools and writes no tree. */
+/** Reads the selected tools. Every command that needs tools but writes no tree starts here. */
 export async function readServers(request: ReadRequest, context: LoadContext): Promise<ReadServers> {
   const { sources, selection } = request;
-  const {
-    all: declared,
-    skipped,
-    ...rest
-  } = sources.length === 0 ? readTree(request, context) : await readLive(request, context);
+  const read = sources.length === 0 ? readTree(request, context) : await readLive(request, context);
+  const { all: declared, skipped, ...rest } = read;
   const wanted = request.callable ? declared.filter(isCallable) : declared;
   if (wanted.length === 0 && declared.length > 0) throw onlyDocumented(declared.map(({ name }) => name).join(", "));
   if (wanted.length < declared.length) context.warn("Commands are only documented, and so are left out.");
   const all = request.toCall || request.ignoreTree ? wanted : withShapes(wanted, readShapes(context.treeDir));
   if (all.length === 0 && rest.failures.length > 0) return { all, servers: [], ...rest };
   const chosen = await chooseTools(all, selection, context);
-  // What a pattern was meant for may be on a server that could not be read.
+  // A pattern that matches nothing may be meant for a server that failed, so it is checked only if none did.
   if (rest.failures.length === 0) assertSelects(all, chosen, context.warn, skipped);
   return { all, servers: filterServers(all, chosen), ...rest };
 }
@@ -70,20 +67,15 @@ async function readLive(
   context: LoadContext,
 ): Promise<Unselected> {
   const { loadSources, secretsIn } = await import("./load-sources.js");
-  const outcomes = await loadSources(
-    sources.map((source) => ({ source, selection: everyServer ? {} : selection })),
-    context,
-    tool,
-  );
+  const planned = sources.map((source) => ({ source, selection: everyServer ? {} : selection }));
+  const outcomes = await loadSources(planned, context, tool);
   const lock = ignoreTree ? undefined : readLock(context.treeDir);
   const all = outcomes.flatMap(({ loaded }) => loaded.map(({ server }) => nameServer(server, lock, sanitize)));
   // A workflow may call the servers that the tree already has.
-  const used = new Set(
-    all.flatMap(({ tools }) => tools.flatMap((tool) => tool.uses?.map((name) => name.split("/")[0]) ?? [])),
-  );
-  all.push(
-    ...(lock?.servers.filter(({ name }) => used.has(name) && !all.some((server) => server.name === name)) ?? []),
-  );
+  const usedTools = all.flatMap(({ tools }) => tools).flatMap(({ uses }) => uses ?? []);
+  const used = new Set(usedTools.map((name) => name.split("/")[0]));
+  const notRead = lock?.servers.filter(({ name }) => !all.some((server) => server.name === name)) ?? [];
+  all.push(...notRead.filter(({ name }) => used.has(name)));
   return {
     all: all.sort((a, b) => compareText(a.name, b.name)),
     failures: outcomes.flatMap((outcome) => outcome.failures),
@@ -92,7 +84,7 @@ async function readLive(
   };
 }
 
-/** Reads only the tools that the name could mean. If there is none it gives up, since "did you mean" needs them all. */
+/** Reads only the tools that the name could mean. With no match it returns undefined, as "did you mean" needs all. */
 function skimFor(reference: string, treeDir: string): Server[] | undefined {
   const lock = requireSkimmedLock(treeDir);
   const servers = lock.servers.map((server) => {
@@ -105,7 +97,7 @@ function skimFor(reference: string, treeDir: string): Server[] | undefined {
   return found.length > 0 && !found.some(({ uses }) => uses) ? servers : undefined;
 }
 
-/** The folder of each workspace whose commands are among the sources, by its server's name. */
+/** Maps the name of each `--commands` server to its workspace folder. */
 export function commandRoots({ sources, treeDir }: { sources: Source[]; treeDir: string }): Map<string, string> {
   const all = sources.length > 0 ? sources : (readLock(treeDir)?.sources.map(({ source }) => source) ?? []);
   return new Map(

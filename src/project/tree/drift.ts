@@ -11,15 +11,15 @@ export interface Drift {
   added: string[];
   changed: string[];
   removed: string[];
-  /** The user's own files that stand where ours would go. */
+  /** The user's own files at paths where generated files would go. */
   inTheWay: string[];
 }
 
 export const NO_DRIFT: Drift = { added: [], changed: [], removed: [], inTheWay: [] };
 
-const MARK_WITHIN = 200;
+const MARK_SEARCH_LENGTH = 200;
 
-/** A checkout on Windows, or an editor, may have added a BOM or CRLF. Neither is drift. */
+/** Reads a file without the BOM or CRLF that an editor or Git may have added, since neither counts as a change. */
 export function textIfThere(treeDir: string, path: string): string | undefined {
   try {
     return new TextDecoder().decode(readFileSync(join(treeDir, path))).replaceAll("\r\n", "\n");
@@ -30,7 +30,7 @@ export function textIfThere(treeDir: string, path: string): string | undefined {
 }
 
 export function isMarked(text: string): boolean {
-  return text.slice(0, MARK_WITHIN).includes(GENERATED_MARK);
+  return text.slice(0, MARK_SEARCH_LENGTH).includes(GENERATED_MARK);
 }
 
 export function measureDrift(treeDir: string, files: Files, previous: Lock | undefined): Drift {
@@ -59,7 +59,7 @@ export function hasDrift({ added, changed, removed, inTheWay }: Drift): boolean 
   return added.length + changed.length + removed.length + inTheWay.length > 0;
 }
 
-/** Marked files in the tree's folders that it no longer has. A user's copy of one looks the same, so they stay. */
+/** Lists generated files that the tree does not need. They are not deleted, since they could be the user's copies. */
 export function strayFiles(treeDir: string, files: Files): string[] {
   return foldersOf(files.keys())
     .filter((folder) => existsSync(join(treeDir, folder)))

@@ -6,7 +6,7 @@ import { LOCK_FILE, parseLock, type Lock } from "../../model/lock.js";
 import { shownPath } from "../../model/paths.js";
 import { decodeText } from "../../model/text.js";
 
-/** Nothing, where the folder holds no tree yet. */
+/** Returns undefined if the folder holds no tree yet. */
 export function readLock(treeDir: string): Lock | undefined {
   const bytes = readLockBytes(treeDir);
   return bytes && parseLockBytes(treeDir, bytes);
@@ -38,15 +38,12 @@ function readLockBytes(treeDir: string): Buffer | undefined {
     return readFileSync(path);
   } catch (error) {
     if (["ENOENT", "ENOTDIR"].includes(systemCodeOf(error) ?? "")) return undefined;
-    throw new ProjectError(
-      "bad-input",
-      `Cannot read ${shownPath(path)}: ${messageOf(error)}`,
-      "Check its permissions.",
-    );
+    const fix = "Check its permissions.";
+    throw new ProjectError("bad-input", `Cannot read ${shownPath(path)}: ${messageOf(error)}`, fix);
   }
 }
 
-/** Changes whenever the lock file is written, since each write moves a new file into place. */
+/** Gives a value that changes whenever the lock file is written, since each write moves a new file into place. */
 export function lockStamp(treeDir: string): string {
   const path = join(treeDir, LOCK_FILE);
   if (!existsSync(path)) return "";

@@ -18,11 +18,11 @@ export function readShapes(treeDir: string, text = readShapesText(treeDir)): Sha
 export interface ShapeEdit {
   server: string;
   tool: string;
-  /** Gives the new shape, or nothing to forget it. */
+  /** Gives the new shape, or undefined to forget it. */
   change(known: Observed | undefined): Observed | undefined;
 }
 
-/** Gives the edits that changed something. The caller holds the tree exclusively. */
+/** Applies the edits, and gives those that changed something. It must be called inside `withTreeLock`. */
 export function editShapes(treeDir: string, edits: readonly ShapeEdit[]): ShapeEdit[] {
   let text = readShapesText(treeDir);
   let shapes = readShapes(treeDir, text);

@@ -26,7 +26,7 @@ export async function finderFor(servers: readonly Server[], treeDir: string): Pr
   return finderOf(servers, await readVocabulary(treeDir));
 }
 
-/** Searches a whole tree. The index is cached by the content of what it was made from, so it is never stale. */
+/** Searches a whole tree. The cached index is keyed by the lock and shapes files' content, so it is never stale. */
 export async function treeFinder(treeDir: string): Promise<Finder> {
   const shapes = join(treeDir, SHAPES_FILE);
   const key = digest(["finder", buildId, requireLockBytes(treeDir), existsSync(shapes) ? readFileSync(shapes) : ""]);
@@ -55,7 +55,7 @@ function fromLines(lineAt: (line: number) => string): Omit<Finder, "vocabulary">
   return { index: { ...rest, postings }, hit: (tool) => JSON.parse(lineAt(1 + tool)) as SearchHit };
 }
 
-/** The project's own synonyms, from beside the lock file. */
+/** Reads the synonyms that the project keeps beside its lock file. */
 export async function readVocabulary(treeDir: string): Promise<Vocabulary> {
   const path = join(treeDir, VOCABULARY_FILE);
   if (!existsSync(path)) return [];

@@ -4,19 +4,18 @@ import { ProjectError, type Warn } from "../../model/errors.js";
 import type { Lock } from "../../model/lock.js";
 import { portablePath, shownPath } from "../../model/paths.js";
 import { measureDrift, type Drift } from "./drift.js";
-import { exclusively } from "../../platform/file-lock.js";
-import { completeInterrupted, writeTree } from "./staging.js";
+import { completeInterrupted, withTreeLock, writeTree } from "./staging.js";
 
 export interface SkillUpdate {
   treeDir: string;
-  /** Relative to the tree. */
+  /** The skill's folder, relative to the tree. */
   folder: string;
   model: Pick<Lock, "servers" | "options">;
   check: boolean;
   warn: Warn;
 }
 
-/** Brings the SKILL.md up to date, as safely as the tree. The drift's paths are relative to the tree. */
+/** Brings SKILL.md up to date, with the same lock and staging as the tree. Returned paths are relative to the tree. */
 export async function updateSkill({ treeDir, folder, model, check, warn }: SkillUpdate): Promise<Drift> {
   const dir = resolve(treeDir, folder);
   const name = skillName(basename(dir));
@@ -32,16 +31,18 @@ export async function updateSkill({ treeDir, folder, model, check, warn }: Skill
   const write = (): Drift => {
     completeInterrupted(dir);
     const drift = measureDrift(dir, files, undefined);
-    if (drift.inTheWay.length > 0)
+    if (drift.inTheWay.length > 0) {
+      const fix = "Move it away, or choose another folder with --skill.";
       throw new ProjectError(
         "output",
         `${shownPath(join(dir, SKILL_FILE))} was not written by mcp-project, so it is left as it is.`,
-        "Move it away, or choose another folder with --skill.",
+        fix,
       );
+    }
     writeTree(dir, files, drift);
     return drift;
   };
-  const { added, changed, inTheWay } = check ? measureDrift(dir, files, undefined) : await exclusively(dir, write);
+  const { added, changed, inTheWay } = check ? measureDrift(dir, files, undefined) : await withTreeLock(dir, write);
   const fromTree = (paths: string[]): string[] => paths.map((path) => join(folder, path).replaceAll(sep, "/"));
   return { added: fromTree(added), changed: fromTree(changed), removed: [], inTheWay: fromTree(inTheWay) };
 }

@@ -9,10 +9,10 @@ import { readShapes, readShapesText } from "./shapes-file.js";
 import { writeTree } from "./staging.js";
 import { digest, readCached, writeCached } from "../../platform/user-cache.js";
 
-/** A smaller tree is emitted about as quickly as it is checked. */
+/** A tree with fewer tools is emitted about as quickly as its cache would be checked, so it gets none. */
 const CACHED_FROM_TOOLS = 100;
 
-/** What this build emitted for one lock file. */
+/** The cache entry for one lock file: a digest of the emitted files, and the warnings that emitting gave. */
 interface Emitted {
   files: string;
   warnings: string[];
@@ -22,7 +22,7 @@ export interface TreeUpdate {
   treeDir: string;
   model: Omit<Lock, "files">;
   previous: Lock | undefined;
-  /** Compares, and writes nothing. */
+  /** Only compares the tree, and writes nothing. */
   check: boolean;
   warn: Warn;
 }
@@ -33,23 +33,20 @@ export async function updateTree({ treeDir, model, previous, check, warn }: Tree
   const shapes = readShapes(treeDir, shapesText);
   warnOfMisspeltShapes(model, shapes, warn);
   const isLarge = model.servers.reduce((sum, { tools }) => sum + tools.length, 0) >= CACHED_FROM_TOOLS;
-  const repeated =
+  const cachedWarnings =
     isLarge && previous ? warningsIfCurrent(treeDir, { ...model, files: previous.files }, shapesText) : undefined;
-  if (repeated) {
-    for (const message of repeated) warn(message);
+  if (cachedWarnings) {
+    for (const message of cachedWarnings) warn(message);
     return NO_DRIFT;
   }
 
   const warnings: string[] = [];
   const { emitTree } = await import("../../emit/emit-tree.js");
-  const files = await emitTree(
-    model,
-    (message) => {
-      warnings.push(message);
-      warn(message);
-    },
-    shapes,
-  );
+  const warnAndRecord: Warn = (message) => {
+    warnings.push(message);
+    warn(message);
+  };
+  const files = await emitTree(model, warnAndRecord, shapes);
   const drift = measureDrift(treeDir, files, previous);
   const strays = previous ? [] : strayFiles(treeDir, files);
   if (strays.length > 0)
@@ -63,23 +60,22 @@ export async function updateTree({ treeDir, model, previous, check, warn }: Tree
 }
 
 /**
- * The lock and shapes files are all that emitting depends on. Where they would not change, and every file is still what this build
- * emitted for them, there is nothing to emit. Each file is read, so an edit is noticed whatever its time stamp.
+ * Gives the cached warnings if the tree is already current, so that emitting can be skipped. The output depends only on
+ * the lock and shapes files. Every file is read, so an edit is noticed whatever its time stamp.
  */
 function warningsIfCurrent(treeDir: string, lock: Lock, shapesText: string): string[] | undefined {
   const text = formatLock(lock);
   const emitted = readCached(keyOf(text, shapesText)) as Emitted | undefined;
   if (!emitted || textIfThere(treeDir, LOCK_FILE) !== text) return undefined;
-  return digest(lock.files.map((path) => textIfThere(treeDir, path) ?? "")) === emitted.files
-    ? emitted.warnings
-    : undefined;
+  const onDisk = digest(lock.files.map((path) => textIfThere(treeDir, path) ?? ""));
+  return onDisk === emitted.files ? emitted.warnings : undefined;
 }
 
 function keyOf(lockText: string, shapesText: string): string {
   return digest(["tree", buildId, lockText, shapesText]);
 }
 
-/** A shape outlives its tool, so only a near miss that was written by hand, for a server that is whole, is worth a word. */
+/** Warns of a hand-written schema whose name nearly matches a tool. Other unknown names may be removed tools. */
 function warnOfMisspeltShapes({ servers, sources }: TreeUpdate["model"], shapes: Shapes, warn: Warn): void {
   for (const { name: server, tools } of servers) {
     if (sources.some((source) => source.selection && source.servers.includes(server))) continue;
