@@ -1,11 +1,52 @@
+// Reads and writes JSON without rounding the integers that are too large for a double.
 import type { Json } from "./json.js";
 
-/** `JSON.parse`, but an integer too large for a double arrives as a string with all its digits. */
-export function parseJson(text: string): Json {
-  const value = JSON.parse(text) as Json;
-  if (!/\d{16}/.test(text)) return value;
+/** `JSON.parse`, but a large integer arrives with all its digits: as a string, or as what `large` makes of them. */
+export function parseJson(text: string): Json;
+export function parseJson(text: string, large: (digits: string) => unknown): unknown;
+export function parseJson(text: string, large?: (digits: string) => unknown): unknown {
+  const rounded: unknown = JSON.parse(text);
+  if (!/\d{16}/.test(text)) return rounded;
   const quoted = quoteLargeIntegers(text);
-  return quoted === text ? value : (JSON.parse(quoted) as Json);
+  if (quoted === text) return rounded;
+  const exact: unknown = JSON.parse(quoted);
+  return large ? convertQuoted(exact, rounded, large) : exact;
+}
+
+/** `JSON.stringify`, but a bigint is written as a bare number. `check` sees each value first, and may throw. */
+export function writeJson(value: unknown, indent?: number, check?: (key: string, item: unknown) => void): string {
+  // A replacer slows the writing down, so it is left out unless a bigint makes the plain call throw. The call would
+  // not throw in a program that has given bigints a `toJSON`.
+  if (!check && !("toJSON" in BigInt.prototype)) {
+    try {
+      return JSON.stringify(value, undefined, indent);
+    } catch (error) {
+      if (!(error instanceof TypeError)) throw error;
+    }
+  }
+  // Node 20 has no `JSON.rawJSON`, so a bigint is written as a marked string, which then loses its mark and quotes.
+  let mark: string | undefined;
+  function replace(this: Record<string, unknown>, key: string, item: unknown): unknown {
+    check?.(key, item);
+    const integer = typeof item === "bigint" ? item : this[key];
+    return typeof integer === "bigint" ? `${(mark ??= crypto.randomUUID())}${integer}` : item;
+  }
+  const text = JSON.stringify(value, replace, indent);
+  return mark === undefined ? text : text.replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1");
+}
+
+/** Converts each string of `exact` that is a number in `rounded`. It does not recurse, since JSON can nest deeply. */
+function convertQuoted(exact: unknown, rounded: unknown, large: (digits: string) => unknown): unknown {
+  type Holder = Record<string, unknown>;
+  const root = { value: exact };
+  const pending: [Holder, Holder][] = [[root, { value: rounded }]];
+  for (const [holder, twin] of pending) {
+    for (const [key, item] of Object.entries(holder)) {
+      if (typeof item === "string" && typeof twin[key] === "number") holder[key] = large(item);
+      else if (typeof item === "object" && item !== null) pending.push([item as Holder, twin[key] as Holder]);
+    }
+  }
+  return root.value;
 }
 
 /** Quotes large integers in valid JSON before it is parsed, since Node 20 gives a reviver no source text. */

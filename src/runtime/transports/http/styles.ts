@@ -1,5 +1,6 @@
 // Writes values in OpenAPI's parameter styles. As in RFC 6570, null, an empty list and an empty object are absent.
 import { bodyKind, type Serialisation } from "../../../model/http.js";
+import { writeJson } from "../../../model/parse-json.js";
 import { badArgument, type Pair } from "./message.js";
 
 export type Encode = (text: string) => string;
@@ -27,17 +28,13 @@ export function isStructured(value: unknown): value is object {
   return typeof value === "object" && value !== null && !(value instanceof Date);
 }
 
-/** Like `JSON.stringify`, but a bigint keeps all its digits, and a file is an error instead of `{}`. */
+/** Writes JSON in which a file is an error instead of `{}`. */
 export function jsonText(value: unknown): string {
-  let mark: string | undefined;
-  const text = JSON.stringify(value, (key, item: unknown) => {
-    if (item instanceof Blob) {
-      const reason = `${key ? `The field ${JSON.stringify(key)}` : "The value"} is a file, which JSON cannot hold.`;
-      throw badArgument(reason, "Pass its content as a string, encoded as the API asks.");
-    }
-    return typeof item === "bigint" ? `${(mark ??= crypto.randomUUID())}${item}` : item;
+  return writeJson(value, 0, (key, item) => {
+    if (!(item instanceof Blob)) return;
+    const reason = `${key ? `The field ${JSON.stringify(key)}` : "The value"} is a file, which JSON cannot hold.`;
+    throw badArgument(reason, "Pass its content as a string, encoded as the API asks.");
   });
-  return mark === undefined ? text : text.replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1");
 }
 
 /** A nested value is written as JSON, because no style says how to write it. */
