@@ -79,10 +79,20 @@ export interface GraphqlBinding {
   kind: "graphql";
   operation: "query" | "mutation";
   field: string;
-  /** Maps each argument to its type in GraphQL syntax, such as `[ID!]`. */
+  /** Maps each key of the input to its type in GraphQL syntax, such as `[ID!]`. */
   variables: Record<string, string>;
+  /** Leads from `field` to an action in a mutation namespace. A key that no step takes is an argument of `field`. */
+  steps?: GraphqlStep[];
   /** The default selection set, and the input key with which a caller replaces it. A scalar has none. */
   selection?: { fields: string; key: string };
+}
+
+export interface GraphqlStep {
+  /** The name of the namespace's type. */
+  on: string;
+  field: string;
+  /** Maps a key of the input to the field's name for that argument. */
+  arguments: Record<string, string>;
 }
 
 /** A server that is only documented. Its tools have no function and cannot be called. */

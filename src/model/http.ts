@@ -11,13 +11,23 @@ export interface HttpConnection {
 
 /** A way to authenticate. Its values are read from the environment at call time. */
 export type AuthScheme =
-  /** `Authorization: <prefix> <value>`. The prefix defaults to Bearer. */
+  /** `Authorization: <prefix> <value>`. The prefix defaults to Bearer. See {@link challengeOf} for the exceptions. */
   | { type: "token"; variable: string; prefix?: string }
   /** The variable holds `user:password`. */
   | { type: "basic"; variable: string }
   | { type: "key"; variable: string; in: "header" | "query" | "cookie"; name: string }
   /** The variable holds an access token. Without it, `<variable>_CLIENT_ID` and `_CLIENT_SECRET` fetch one. */
   | { type: "client-credentials"; variable: string; tokenUrl: string };
+
+/** These schemes compute an answer to the server's challenge, so their variable must never be sent as it is. */
+const OTHER_CHALLENGE = /^(negotiate|nego2|spnego|kerberos|gssapi|ntlm|sasl|scram|hoba|mutual|concealed|privatetoken)/i;
+
+/** Says whether an HTTP scheme needs a challenge. For digest, the variable holds `user:password`. */
+export function challengeOf(scheme: AuthScheme): "digest" | "unsupported" | undefined {
+  const name = (scheme.type === "token" && scheme.prefix?.trim()) || "";
+  if (/^digest/i.test(name)) return "digest";
+  return OTHER_CHALLENGE.test(name) ? "unsupported" : undefined;
+}
 
 export interface HttpBinding {
   kind: "http";
@@ -30,6 +40,8 @@ export interface HttpBinding {
   parameters?: HttpParameter[];
   body?: HttpBody;
   accept?: string;
+  /** The text and binary types that the description offers besides JSON. A response of such a type is not parsed. */
+  otherTypes?: string[];
   /** Any one item is enough. Each maps scheme names to OAuth scopes, and an empty one needs no auth. */
   security?: Record<string, string[]>[];
   /** Maps each scheme that replaces a credential declared as a plain parameter to whether it is required. */

@@ -1,4 +1,4 @@
-import { mapTexts } from "../model/json.js";
+import { isJsonObject, mapTexts, objectOr, type JsonObject } from "../model/json.js";
 import { escapeRegExp } from "../model/text.js";
 import { looksLikePath } from "./detect.js";
 
@@ -19,6 +19,18 @@ export function redact(text: string, secrets: readonly string[]): string {
 
 export function redactWithin<T>(value: T, secrets: readonly string[]): T {
   return mapTexts(value, redactor(secrets));
+}
+
+/** Hides secrets in a server's question. A default that holds one is dropped, or the user would send `***` back. */
+export function redactQuestion<T>(question: T, secrets: readonly string[]): T {
+  const redacted = redactWithin(question, secrets);
+  const propertiesOf = (value: T): JsonObject => objectOr(objectOr(objectOr(value).requestedSchema).properties);
+  const original = propertiesOf(question);
+  for (const [name, property] of Object.entries(propertiesOf(redacted))) {
+    if (isJsonObject(property) && JSON.stringify(property.default) !== JSON.stringify(objectOr(original[name]).default))
+      delete property.default;
+  }
+  return redacted;
 }
 
 /** Prepares {@link redact} once, for use on many texts. */

@@ -1,7 +1,6 @@
 import { parse } from "node:path";
-import { isLeafType, type GraphQLField, type GraphQLSchema } from "graphql";
-import type { GraphqlBinding, GraphqlConnection } from "../../model/connection.js";
-import { ProjectError } from "../../model/errors.js";
+import type { GraphqlConnection } from "../../model/connection.js";
+import { ProjectError, type Warn } from "../../model/errors.js";
 import { compareText } from "../../model/json.js";
 import { LIMITS } from "../../model/limits.js";
 import { shortFolderName, variableName } from "../../model/names.js";
@@ -9,28 +8,30 @@ import type { Server, SourceTool } from "../../model/server.js";
 import { isFetched } from "../../model/source.js";
 import { counted, shorten } from "../../model/text.js";
 import { checkOptions, listVariables, recordedSource, type LoadLocated } from "../located-source.js";
+import { fieldsOf, Namespaces } from "./namespaces.js";
 import { readSchema } from "./read-schema.js";
-import { defaultSelection } from "./selection.js";
-import { innermost, notesOf, TypeSchemas, wrapped } from "./type-schemas.js";
+import { listTools } from "./tools.js";
+import { TypeSchemas } from "./type-schemas.js";
 
-/** Each field of the query and mutation types is a tool. */
+/** Each field of the query and mutation types is a tool, and so is each action of a mutation namespace. */
 export const loadServer: LoadLocated = async (typed, label, context) => {
   checkOptions(typed, label);
   const schema = await readSchema(typed, label, context);
   const place = isFetched(typed) ? (URL.parse(typed.location)?.hostname ?? "") : parse(typed.location).name;
   const name = typed.folder ?? (/^([\d.]*|localhost|schema|\[.*)$/i.test(place) ? "graphql" : shortFolderName(place));
   const warn = (message: string): void => context.warn(`${name}: ${message}`);
-  const queries = Object.values(schema.getQueryType()?.getFields() ?? {});
-  const mutations = Object.values(schema.getMutationType()?.getFields() ?? {});
-  const subscriptions = Object.values(schema.getSubscriptionType()?.getFields() ?? {});
-  const count = queries.length + mutations.length;
-  if (count === 0)
+  const subscriptions = fieldsOf(schema.getSubscriptionType());
+  const schemas = new TypeSchemas();
+  const namespaces = new Namespaces(schema);
+  const tools: SourceTool[] = [];
+  for (const tool of listTools({ schema, schemas, namespaces })) if (tools.push(tool) > LIMITS.toolsPerServer) break;
+  if (tools.length === 0)
     throw new ProjectError(
       "bad-input",
       `${label} has no query or mutation.`,
       "Give the whole schema, with its Query type.",
     );
-  if (count > LIMITS.toolsPerServer)
+  if (tools.length > LIMITS.toolsPerServer)
     throw new ProjectError(
       "limit",
       `${label} is past the limit of ${counted(LIMITS.toolsPerServer, "tool")}.`,
@@ -40,15 +41,8 @@ export const loadServer: LoadLocated = async (typed, label, context) => {
     warn(
       `skipped ${counted(subscriptions.length, "subscription")}, which no single call can serve: ${shorten(subscriptions.map((one) => one.name).join(", "), 300)}.`,
     );
+  warnOfDoubts(namespaces, warn);
 
-  const schemas = new TypeSchemas();
-  const taken = new Set(queries.map((field) => field.name));
-  const tools = [
-    ...queries.map((field) => toolOf(field.name, "query", field, schema, schemas)),
-    ...mutations.map((field) =>
-      toolOf(taken.has(field.name) ? `${field.name}_mutation` : field.name, "mutation", field, schema, schemas),
-    ),
-  ];
   const { source, secrets } = recordedSource(typed, name);
   const baseUrl = source.baseUrl ?? (isFetched(source) ? source.location : undefined);
   const variable = {
@@ -72,39 +66,22 @@ export const loadServer: LoadLocated = async (typed, label, context) => {
   return { server, secrets };
 };
 
-function toolOf(
-  name: string,
-  operation: GraphqlBinding["operation"],
-  field: GraphQLField<unknown, unknown>,
-  schema: GraphQLSchema,
-  schemas: TypeSchemas,
-): SourceTool {
-  const type = innermost(field.type);
-  const input = schemas.inputs(field.args);
-  const variables = Object.fromEntries(
-    field.args.map((one) => [one.name, String(one.type)] as const).sort(([a], [b]) => compareText(a, b)),
-  );
-  const selected = isLeafType(type) ? undefined : defaultSelection(type, schema, schemas);
-  let key = "select";
-  while (Object.hasOwn(variables, key)) key = `_${key}`;
-  if (selected)
-    input.properties[key] = {
-      type: "string",
-      description: `Fields of ${type.name} to get in place of the default, as in "id a { b }". Then pass the result's type.`,
-    };
-  return {
-    name,
-    ...notesOf(field),
-    input: Object.keys(input.properties).length > 0 ? input : { ...input, maxProperties: 0 },
-    output: wrapped(field.type, selected?.output ?? schemas.named(type)),
-    ...(selected && { outputVaries: true }),
-    ...(operation === "query" && { hints: { readOnly: true } }),
-    binding: {
-      kind: "graphql",
-      operation,
-      field: field.name,
-      variables,
-      ...(selected && { selection: { fields: selected.text, key } }),
-    },
-  };
+function warnOfDoubts(namespaces: Namespaces, warn: Warn): void {
+  const list = (types: readonly { name: string }[]): string =>
+    shorten(
+      types
+        .map(({ name }) => name)
+        .sort(compareText)
+        .join(", "),
+      300,
+    );
+  if (namespaces.doubtful.size > 0)
+    warn(
+      `the fields of ${list([...namespaces.doubtful])} may be further mutations, but are read as a payload's, so a default selection can run them. If they are mutations, pass select with the one that you mean, or exclude the tools that return them.`,
+    );
+  const payloads = namespaces.namedAsPayloads();
+  if (payloads.length > 0)
+    warn(
+      `the fields of ${list(payloads)} may be a payload's, but are read as further mutations, so each is a tool that also runs the outer mutation.`,
+    );
 }

@@ -3,16 +3,14 @@ import {
   isLeafType,
   isRequiredArgument,
   isUnionType,
-  type GraphQLField,
   type GraphQLNamedType,
   type GraphQLObjectType,
   type GraphQLSchema,
 } from "graphql";
 import { compareText, type JsonObject } from "../../model/json.js";
 import { LIMITS } from "../../model/limits.js";
+import { fieldsOf, type Field } from "./namespaces.js";
 import { innermost, wrapped, type TypeSchemas } from "./type-schemas.js";
-
-type Field = GraphQLField<unknown, unknown>;
 
 /** An interface with more implementations than this gets no fragments, only its own fields. */
 const MAX_FRAGMENTS = 8;
@@ -28,11 +26,15 @@ interface Selection {
   fragments: Selection[];
 }
 
-/** Builds a type's default selection and the schema of its result, breadth first until the field limit is reached. */
+/**
+ * Builds a type's default selection and the schema of its result, breadth first until the field limit is reached.
+ * It takes no field from a type that `holdsActions`, because selecting such a field runs it.
+ */
 export function defaultSelection(
   root: GraphQLNamedType,
   schema: GraphQLSchema,
   schemas: TypeSchemas,
+  holdsActions: (type: GraphQLNamedType) => boolean,
 ): { text: string; output: JsonObject } {
   const membersOf = (type: GraphQLNamedType): GraphQLObjectType[] =>
     isAbstractType(type) ? schema.getPossibleTypes(type).toSorted((a, b) => compareText(a.name, b.name)) : [];
@@ -53,7 +55,7 @@ export function defaultSelection(
     // One name cannot have two types in a response, even in fragments that exclude each other.
     const typeOfName = new Map<string, string>();
     for (const own of [picked, ...picked.fragments]) {
-      const all = selectable(own.type);
+      const all = holdsActions(own.type) ? [] : selectable(own.type);
       const leaves = all.filter((field) => isLeafType(innermost(field.type)));
       // Each member type gets an equal share of the remaining fields, or the first few would take them all.
       const share =
@@ -114,7 +116,7 @@ export function defaultSelection(
 }
 
 function selectable(type: GraphQLNamedType): Field[] {
-  const fields = ("getFields" in type ? Object.values(type.getFields()) : []) as Field[];
+  const fields = fieldsOf(type);
   // Servers usually require `first` on a paginated field, even when the schema makes it optional.
   const needsArguments = ({ args }: Field): boolean =>
     args.some((one) => isRequiredArgument(one) || (one.name === "first" && one.defaultValue === undefined));

@@ -1,8 +1,8 @@
 import { parse } from "graphql/language/parser.js";
-import type { GraphqlBinding, GraphqlConnection } from "../../../model/connection.js";
+import type { GraphqlBinding, GraphqlConnection, GraphqlStep } from "../../../model/connection.js";
 import { messageOf, ProjectError } from "../../../model/errors.js";
 import type { HttpBinding } from "../../../model/http.js";
-import { isJsonObject, type JsonObject } from "../../../model/json.js";
+import { isJsonObject, type Json, type JsonObject } from "../../../model/json.js";
 import type { Tool } from "../../../model/server.js";
 import { oneLine, shorten } from "../../../model/text.js";
 import type { WholeResult } from "../../call-options.js";
@@ -26,7 +26,8 @@ export function open(connection: GraphqlConnection, context: TransportContext): 
     isJsonObject(body) && Array.isArray(body.errors) && body.errors.length > 0;
   const http = new HttpTransport({ ...connection, kind: "http" }, { ...context, describe }, hasErrors);
   const call: Transport["call"] = async ({ server, tool, input, options }) => {
-    const request = requestOf(tool, bindingOf(context, tool, "graphql"), input);
+    const binding = bindingOf(context, tool, "graphql");
+    const request = requestOf(tool, binding, input);
     let whole: WholeResult | undefined;
     const onResult = (result: WholeResult): void => {
       whole = result;
@@ -41,16 +42,28 @@ export function open(connection: GraphqlConnection, context: TransportContext): 
       const words = errors.map((one) => String(isJsonObject(one) ? one.message : one)).join("; ");
       throw failure(shorten(oneLine(words), 1_000));
     });
-    if (isJsonObject(body) && isJsonObject(body.data)) return body.data[tool];
-    throw failure("The answer is not GraphQL: it has no data.");
+    if (!isJsonObject(body) || !isJsonObject(body.data)) throw failure("The answer is not GraphQL: it has no data.");
+    const { field, steps = [] } = binding;
+    const value = resultAt(body.data[tool], steps);
+    if (value !== undefined || steps.length === 0) return value;
+    const path = [field, ...steps.map((step) => step.field)];
+    throw failure(`${path.at(-1)} was not run, because ${path.slice(0, -1).join(".")} gave no ${steps.at(-1)?.on}.`);
   };
   return { call, close: () => http.close() };
+}
+
+/** Takes an action's result out of the namespaces around it. It is undefined if the server did not reach the action. */
+function resultAt(value: Json | undefined, steps: readonly GraphqlStep[]): Json | undefined {
+  const [step, ...rest] = steps;
+  if (!step) return value;
+  if (Array.isArray(value)) return value.map((item) => resultAt(item, steps) ?? null);
+  return isJsonObject(value) && Object.hasOwn(value, step.field) ? resultAt(value[step.field], rest) : undefined;
 }
 
 /** Values are sent only as variables, never in the query's text. The field gets the tool's name as its alias. */
 function requestOf(
   tool: string,
-  { operation, field, variables, selection }: GraphqlBinding,
+  { operation, field, variables, steps = [], selection }: GraphqlBinding,
   input: JsonObject,
 ): JsonObject {
   const given = Object.keys(input).filter((key) => input[key] !== undefined && key !== selection?.key);
@@ -61,11 +74,23 @@ function requestOf(
       `${tool} has no argument ${JSON.stringify(stray)}.`,
       `It takes: ${Object.keys(variables).join(", ") || "none"}.`,
     );
-  const list = (item: (key: string) => string): string => (given.length > 0 ? `(${given.map(item).join(", ")})` : "");
+  const list = (items: string[]): string => (items.length > 0 ? `(${items.join(", ")})` : "");
+  const argumentsOf = (step: GraphqlStep | undefined): string =>
+    list(
+      given
+        .filter((key) => steps.find((one) => Object.hasOwn(one.arguments, key)) === step)
+        .map((key) => `${step?.arguments[key] ?? key}: $${key}`),
+    );
   const own = selection && input[selection.key];
   const fields =
     own === undefined || own === null ? selection && `{ ${selection.fields} }` : selectionSet(String(own), tool);
-  const query = `${operation} ${tool}${list((key) => `$${key}: ${variables[key]}`)} { ${tool === field ? "" : `${tool}: `}${field}${list((key) => `${key}: $${key}`)} ${fields ?? ""} }`;
+  // The fragment is needed where a union or an interface holds the namespace, and does no harm elsewhere.
+  const inner = steps.reduceRight(
+    (text, step) => `{ ... on ${step.on} { ${step.field}${argumentsOf(step)} ${text} } }`,
+    fields ?? "",
+  );
+  const declared = list(given.map((key) => `$${key}: ${variables[key]}`));
+  const query = `${operation} ${tool}${declared} { ${tool === field ? "" : `${tool}: `}${field}${argumentsOf(undefined)} ${inner} }`;
   return { query, operationName: tool, variables: Object.fromEntries(given.map((key) => [key, input[key] ?? null])) };
 }
 

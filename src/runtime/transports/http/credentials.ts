@@ -1,5 +1,6 @@
 import type { Environment } from "../../../model/endpoint.js";
-import type { AuthScheme, HttpBinding, HttpConnection } from "../../../model/http.js";
+import { ProjectError } from "../../../model/errors.js";
+import { challengeOf, type AuthScheme, type HttpBinding, type HttpConnection } from "../../../model/http.js";
 import { addCookie, setHeader, type HttpRequest } from "./message.js";
 
 export interface Credential {
@@ -32,10 +33,22 @@ export function chooseCredentials(
   const isSet = ({ scheme }: Credential): boolean => variablesOf(scheme, env).every((name) => valueOf(env, name));
   const names = (group: Credential[]): string => group.flatMap(({ scheme }) => variablesOf(scheme, env)).join(" and ");
 
-  const alternatives = security
+  const offered = security
     .map((alternative) => Object.entries(alternative).flatMap(([name, scopes]) => credentialOf(name, scopes)))
     .filter((group) => group.length > 0);
+  const isUnsupported = ({ scheme }: Credential): boolean => challengeOf(scheme) === "unsupported";
+  const alternatives = offered.filter((group) => !group.some(isUnsupported));
   const met = alternatives.find((group) => group.every(isSet));
+  const refused = met ? undefined : offered.flat().find((one) => isUnsupported(one) && isSet(one));
+  if (refused) {
+    const { variable } = refused.scheme;
+    const reason = `${variable} is for an HTTP authentication scheme that is not supported, so nothing was sent.`;
+    throw new ProjectError(
+      "usage",
+      reason,
+      `Unset ${variable}. Use another of the API's schemes, or give a finished header with --header when you generate.`,
+    );
+  }
   const declared = Object.keys(credentials).flatMap((name) => credentialOf(name));
   const chosen = [...(met ?? []), ...declared.filter(isSet)];
   const unset = declared.filter((credential) => !isSet(credential));
@@ -47,7 +60,7 @@ export function chooseCredentials(
       `Set ${alternatives.map((group) => group.map(variablesHint).join(" and ")).join(", or ")}.`,
     unset.length > 0 && `Set ${names(unset)}.`,
   ].filter(Boolean);
-  const otherwise = "The API's description names no credential for this. Give one with --header when you generate.";
+  const otherwise = `The API's description names no ${offered.length > 0 ? "supported " : ""}credential for this. Give one with --header when you generate.`;
   return { chosen, advice: advice.join(" ") || otherwise };
 }
 
@@ -56,8 +69,9 @@ function variablesOf({ type, variable }: AuthScheme, env: Environment): string[]
   return isFetched ? [`${variable}_CLIENT_ID`, `${variable}_CLIENT_SECRET`] : [variable];
 }
 
-function variablesHint({ scheme: { type, variable } }: Credential): string {
-  if (type === "basic") return `${variable} (user:password)`;
+function variablesHint({ scheme }: Credential): string {
+  const { type, variable } = scheme;
+  if (type === "basic" || challengeOf(scheme) === "digest") return `${variable} (user:password)`;
   return type === "client-credentials"
     ? `${variable} (or ${variable}_CLIENT_ID and ${variable}_CLIENT_SECRET)`
     : variable;
@@ -70,6 +84,11 @@ export function addCredential(request: HttpRequest, scheme: AuthScheme, value: s
     setHeader(request.headers, "Authorization", `Basic ${encoded}`);
     // Some APIs take their key as the user's name, with no password.
     return [value, encoded, value.slice(value.indexOf(":") + 1) || value.slice(0, -1)];
+  }
+  if (challengeOf(scheme) === "digest") {
+    delete request.headers.authorization;
+    request.digest = { value, variable: scheme.variable };
+    return [value, value.slice(value.indexOf(":") + 1)];
   }
   if (scheme.type !== "key") {
     const prefix = `${(scheme.type === "token" ? scheme.prefix : undefined) ?? "Bearer"} `.trimStart();

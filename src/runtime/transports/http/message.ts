@@ -1,6 +1,7 @@
 import { ProjectError } from "../../../model/errors.js";
 import { isHeaderName } from "../../../model/http.js";
 import type { HttpRequest as PlainRequest } from "../../../platform/http-client.js";
+import type { DigestLogin } from "./digest.js";
 
 export type Pair = [name: string, value: string];
 
@@ -8,6 +9,8 @@ export interface HttpRequest extends PlainRequest {
   body?: Blob | undefined;
   /** Credentials for the query, not yet encoded. They are kept out of `url` so that a redirect can drop them. */
   queryKeys?: Pair[];
+  /** Answers a digest challenge. A redirect to another origin drops it. */
+  digest?: DigestLogin | undefined;
 }
 
 export interface HttpResponse {

@@ -8,6 +8,7 @@ import {
   redirectTarget,
   type RequestOptions,
 } from "../../../platform/http-client.js";
+import { digestAuthorization, digestChallenge, isSet } from "./digest.js";
 import type { HttpRequest, HttpResponse } from "./message.js";
 import { withoutQueryKeys, withQueryKeys } from "./url.js";
 
@@ -23,6 +24,9 @@ export interface SendOptions extends RequestOptions {
 /** Any other header may be a credential, whatever its name. */
 const HARMLESS_HEADER = /^(accept(-encoding|-language)?|content-(type|encoding|language)|range|user-agent)$/;
 
+/** The first answer to a digest challenge, and two more for a nonce that expired on the way. */
+const DIGEST_ANSWERS = 3;
+
 /** Sends a request, follows its redirects, and repeats it where the server asks for that and a repeat is safe. */
 export async function send(first: HttpRequest, options: SendOptions): Promise<HttpResponse> {
   let request = first;
@@ -30,7 +34,7 @@ export async function send(first: HttpRequest, options: SendOptions): Promise<Ht
   let redirects = 0;
   let retries = 0;
   for (;;) {
-    const response = await sendOnce(request, options).catch((error: unknown) => {
+    const response = await sendWithDigest(request, options).catch((error: unknown) => {
       throw redirects > 0 && !isRepeatable(first) ? afterRedirect(error) : error;
     });
     const wait = retries < LIMITS.httpRetries && isRepeatable(request) ? retryDelay(response) : undefined;
@@ -54,6 +58,20 @@ export async function send(first: HttpRequest, options: SendOptions): Promise<Ht
     }
     if (otherOrigin) request.url = withoutQueryKeys(request.url, first.queryKeys ?? []);
   }
+}
+
+/** A 401 means that the request had no effect, so it is safe to repeat with any method. */
+async function sendWithDigest(request: HttpRequest, options: SendOptions): Promise<HttpResponse> {
+  const { digest, method, url, queryKeys = [] } = request;
+  let response = await sendOnce(request, options);
+  if (!digest) return response;
+  for (let answers = 0; response.status === 401 && answers < DIGEST_ANSWERS; answers++) {
+    const challenge = digestChallenge(response.headers["www-authenticate"]);
+    if (!challenge || (answers > 0 && !isSet(challenge, "stale"))) break;
+    const authorization = digestAuthorization(challenge, digest, { method, url: withQueryKeys(url, queryKeys) });
+    response = await sendOnce({ ...request, headers: { ...request.headers, authorization } }, options);
+  }
+  return response;
 }
 
 async function sendOnce(request: HttpRequest, options: SendOptions): Promise<HttpResponse> {
@@ -89,7 +107,12 @@ function redirected(request: HttpRequest, status: number, url: string): HttpRequ
 }
 
 function withoutCredentials(request: HttpRequest): HttpRequest {
-  return { ...request, headers: keepHeaders(request, (name) => HARMLESS_HEADER.test(name)), queryKeys: [] };
+  return {
+    ...request,
+    headers: keepHeaders(request, (name) => HARMLESS_HEADER.test(name)),
+    queryKeys: [],
+    digest: undefined,
+  };
 }
 
 function keepHeaders({ headers }: HttpRequest, keeps: (name: string) => boolean): Record<string, string> {

@@ -3,7 +3,7 @@ import { messageCap } from "../mcp/framing.js";
 import { unlessAborted, withCallLimits } from "../../../platform/deadlines.js";
 import { redact, redactor } from "../../../secrets/redact.js";
 import { ProjectError } from "../../../model/errors.js";
-import type { HttpBinding, HttpConnection } from "../../../model/http.js";
+import { bodyKind, challengeOf, type HttpBinding, type HttpConnection } from "../../../model/http.js";
 import type { JsonObject } from "../../../model/json.js";
 import { LIMITS } from "../../../model/limits.js";
 import { oneLine, shorten } from "../../../model/text.js";
@@ -13,10 +13,14 @@ import { ToolError } from "../../tool-error.js";
 import { AccessTokens } from "./access-tokens.js";
 import { addressFrom, baseAddress, type BaseAddress } from "./url.js";
 import { addCredential, chooseCredentials, valueOf, type Credential } from "./credentials.js";
+import { digestChallenge } from "./digest.js";
 import type { HttpRequest, HttpResponse } from "./message.js";
 import { buildRequest } from "./request.js";
-import { decodeBody, failureWords, isSuccess } from "./response.js";
+import { decodeBody, decodeDeclared, failureWords, isSuccess } from "./response.js";
 import { send, type SendOptions } from "./send.js";
+
+const NO_DIGEST_CHALLENGE =
+  "The server sent no digest challenge with MD5, SHA-256 or SHA-512-256 and qop=auth. Check the scheme in the API's description.";
 
 /** One call that is ready to be sent. */
 interface Prepared {
@@ -75,11 +79,12 @@ export class HttpTransport implements Transport {
       }
     });
     if (!isSuccess(response)) throw this.#failure(tool, response, prepared, options);
-    const decoded = decodeBody(response, binding.accept);
+    const known = this.#context.describe(tool);
+    const decoded = decodeDeclared(response, { ...binding, output: known?.outputFrom ? undefined : known?.output });
     if (this.#reportsFailure?.(decoded.value)) throw this.#failure(tool, response, prepared, options);
     const { status, headers } = response;
     options.onResult?.({ content: [], status, headers, body: decoded.value });
-    if (decoded.isMalformed) this.#reportMalformed(tool, status, decoded.value, options);
+    if (decoded.isMalformed && !this.#reportsFailure) this.#reportMalformed(tool, response, decoded.value, options);
     return decoded.value;
   }
 
@@ -123,25 +128,38 @@ export class HttpTransport implements Transport {
     return unlessAborted(this.#tokens.get(grant, { connectTimeoutMs, maxBytes }), signal);
   }
 
-  #reportMalformed(tool: string, status: number, body: unknown, options: CallOptions): void {
+  #reportMalformed(tool: string, { status, headers }: HttpResponse, body: unknown, options: CallOptions): void {
     const { server, warn } = this.#context;
-    const words = "The response is labelled as JSON and is not valid JSON.";
+    const claim = bodyKind(headers["content-type"] ?? "") === "json" ? "labelled" : "declared";
+    const words = `The response is ${claim} as JSON and is not valid JSON.`;
     if (options.strict) throw new ToolError(words, { server, tool, status, body });
-    if (!this.#warnedOf.has(tool)) warn(`${server}/${tool}: ${words} It is returned as text.`);
+    if (!this.#warnedOf.has(tool))
+      warn(`${server}/${tool}: ${words} It is returned as ${body instanceof Blob ? "a Blob" : "text"}.`);
     this.#warnedOf.add(tool);
   }
 
-  #failure(tool: string, response: HttpResponse, { secrets, advice }: Prepared, options: CallOptions): ToolError {
+  #failure(
+    tool: string,
+    response: HttpResponse,
+    { secrets, advice, credentials }: Prepared,
+    options: CallOptions,
+  ): ToolError {
     const { status, headers, otherOrigin } = response;
     // Secrets are hidden in the body, because servers quote a key that they refuse and uncaught errors are printed.
     const hide = redactor(secrets);
-    const decoded = decodeBody(response, "application/json", hide);
+    // GraphQL's failures are JSON whatever their label. What an HTTP API declares for its own is not stored.
+    const accept = "application/json";
+    const decoded = this.#reportsFailure
+      ? decodeDeclared(response, { accept }, hide)
+      : decodeBody(response, accept, hide);
     const body = decoded.value;
     options.onResult?.({ content: [], isError: true, status, headers, body });
     const lines = [failureWords(response, decoded)];
     if (status === 401 || status === 403) {
       const redirected = `A redirect led to ${otherOrigin}, where credentials do not follow. If the API is there, make it the base URL.`;
-      lines.push(otherOrigin ? hide(redirected) : advice);
+      const usesDigest = credentials.some(({ scheme }) => challengeOf(scheme) === "digest");
+      const isUnanswered = status === 401 && usesDigest && !digestChallenge(headers["www-authenticate"]);
+      lines.push(otherOrigin ? hide(redirected) : isUnanswered ? NO_DIGEST_CHALLENGE : advice);
     }
     if (headers["retry-after"]) lines.push(`Retry-After: ${shorten(oneLine(hide(headers["retry-after"])), 40)}`);
     return new ToolError(lines.join("\n"), { server: this.#context.server, tool, status, body });

@@ -11,6 +11,7 @@ import { asRpcError, explain, isExpiredSession } from "./errors.js";
 import { handshake, type ConnectedSdk, type HandshakeOptions } from "./handshake.js";
 import { ANY_RESULT, type McpSession, type McpSessionOptions, type ToolCallOptions } from "./mcp-session.js";
 import { LONGEST_TIMER_MS, seconds, unlessAborted, withCallLimits, withDeadline } from "../../../platform/deadlines.js";
+import { withRedactedCallbacks, withRedactedQuestions } from "./relay.js";
 import { listEveryPage } from "./tool-pages.js";
 import { ConnectionLost, originalResult } from "./sdk-transport.js";
 
@@ -97,7 +98,9 @@ class SdkSession implements McpSession {
     }
   }
 
-  callTool(name: string, args: JsonObject, options: ToolCallOptions = {}): Promise<JsonObject> {
+  callTool(name: string, args: JsonObject, given: ToolCallOptions = {}): Promise<JsonObject> {
+    const { secrets } = this.#endpoint;
+    const options = withRedactedCallbacks(given, secrets);
     const subject = `${this.#options.name}/${name}`;
     const params = { name, arguments: args };
     // Given this, the SDK's `callTool` mirrors arguments into the modern era's headers, and validates no output.
@@ -116,11 +119,11 @@ class SdkSession implements McpSession {
             : client.request({ method: "tools/call", params }, ANY_RESULT, controls),
         );
       } catch (error) {
-        if (error instanceof InputNeeded) throw error;
+        if (error instanceof InputNeeded) throw withRedactedQuestions(error, secrets);
         const fix =
           error instanceof ConnectionLost ? "The call may have had its effect: check before you repeat it." : undefined;
         throw (
-          asRpcError(error, this.#endpoint.secrets) ??
+          asRpcError(error, secrets) ??
           explain(error, { ...this.#context(), prefix: `${subject}: no result from`, code: "call-failed", fix })
         );
       } finally {

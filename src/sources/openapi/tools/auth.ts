@@ -1,5 +1,5 @@
 import type { Warn } from "../../../model/errors.js";
-import type { AuthScheme, HttpBinding } from "../../../model/http.js";
+import { challengeOf, type AuthScheme, type HttpBinding } from "../../../model/http.js";
 import { compareText, listOr, objectOr, type JsonObject } from "../../../model/json.js";
 import { variableName } from "../../../model/names.js";
 import type { Variable } from "../../../model/server.js";
@@ -29,7 +29,7 @@ export class AuthCollector {
       const needs = Object.entries(objectOr(alternative)).sort(([a], [b]) => compareText(a, b));
       const entries = needs.flatMap(([name, scopes]) => {
         const scheme = schemeOf(follow(declared[name], document), variableName(this.#server, name), baseUrl);
-        if (!scheme) this.#unsupported.add(name);
+        if (!scheme || challengeOf(scheme) === "unsupported") this.#unsupported.add(name);
         return scheme
           ? [[this.#register(name, scheme), listOr(scopes).flatMap((scope) => textOf(scope) ?? [])] as const]
           : [];
@@ -125,7 +125,8 @@ function variablesOf(scheme: AuthScheme): Variable[] {
   const name = scheme.variable;
   switch (scheme.type) {
     case "token":
-      return [{ name, purpose: "a token" }];
+      if (challengeOf(scheme) === "unsupported") return [];
+      return [{ name, purpose: challengeOf(scheme) === "digest" ? "user:password" : "a token" }];
     case "basic":
       return [{ name, purpose: "user:password" }];
     case "key":
