@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import ts from "typescript";
 import type { LibraryGraph } from "../src/export/files/library.js";
-import { packageOf } from "../src/typescript/resolve-import.js";
+import { packageOf } from "../src/typescript/packages.js";
 
 const ENTRIES = "export/shipped/entries.ts";
 

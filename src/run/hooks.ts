@@ -4,7 +4,7 @@ import { isBuiltin, type LoadHook, type ModuleFormat, type ResolveHook } from "n
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { builtFile, SUPPLIED_MODULES } from "../platform/installation.js";
 import { aliasesIn, nearestTsconfig } from "../typescript/nearest-tsconfig.js";
-import { resolveFile, resolvePackageFile } from "../typescript/resolve-import.js";
+import { resolveFile, resolvePackageFile, resolveUnbuilt } from "../typescript/resolve-import.js";
 import { readText } from "../platform/disk.js";
 import { jsonModule, transpile } from "./transpile.js";
 
@@ -35,7 +35,8 @@ export const resolve: ResolveHook = (specifier, context, next) => {
   const importer = fileURLToPath(parent);
   const file =
     resolveFile(target ? fileURLToPath(target) : specifier, importer, { extensions: EXTENSIONS, aliases }) ??
-    resolvePackageFile(specifier, importer);
+    resolvePackageFile(specifier, importer) ??
+    resolveUnbuilt(specifier, importer, [...context.conditions]);
   if (!file) return next(specifier, context);
   return {
     url: pathToFileURL(realpathSync.native(file)).href + (target?.search ?? ""),

@@ -8,6 +8,7 @@ import { middlewareFor } from "./middleware/chain.js";
 import { shapes } from "./middleware/shapes.js";
 import { McpTransport } from "./transports/mcp/transport.js";
 import { openTransport } from "./transports/open-transport.js";
+import { callFor } from "./transports/workflow/running-workflow.js";
 
 /** What a tree's client.ts exports. */
 export interface TreeClient<ServerName extends string = string> {
@@ -39,7 +40,7 @@ export function createClient<ServerName extends string>(
   });
   return {
     call: <T>(server: string, tool: string, input?: unknown, options?: CallOptions) =>
-      client.call(server, tool, input, options) as Promise<T>,
+      callFor(client)(server, tool, input, options) as Promise<T>,
     async raw(fn, input, options) {
       let whole: WholeResult | undefined;
       const onResult = (result: WholeResult): void => {

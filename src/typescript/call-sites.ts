@@ -1,8 +1,7 @@
-import { relative, sep } from "node:path";
 import { ts } from "ts-morph";
-import { isInside } from "../model/paths.js";
 import type { Server, Tool } from "../model/server.js";
 import { lineOf, ModuleGraph } from "./module-graph.js";
+import { TreeImports } from "./tree-imports.js";
 import { isImportCall, isTransparent, TreeReferences, type Meaning } from "./tree-references.js";
 
 export interface Place {
@@ -29,17 +28,28 @@ export interface ToolUses {
   unresolved: UnresolvedUse[];
 }
 
-/** Finds each line in `codeDir` that names a tool of these servers, and each line that may use one in a hidden way. */
-export function findToolUses(codeDir: string, treeDir: string, servers: readonly Server[]): ToolUses {
+export const SHARED_TYPE = "A file under types/ exists only while several tools share it";
+
+/**
+ * Finds each line that names a tool of these servers, and each line that may use one in a hidden way. It reads a folder
+ * or a list of files, and the user's files that those import.
+ */
+export function findToolUses(
+  code: string | readonly string[],
+  treeDir: string,
+  servers: readonly Server[],
+  unsaved?: ReadonlyMap<string, string>,
+): ToolUses {
   const toolsOf = new Map(servers.map(({ name, tools }) => [name, tools]));
-  const isOurs = (path: string): boolean => {
-    const first = relative(treeDir, path).split(sep)[0] ?? "";
-    return isInside(treeDir, path) && (toolsOf.has(first) || first === "client.ts");
-  };
-  const graph = new ModuleGraph(codeDir, isOurs);
+  const imports = new TreeImports(treeDir, [...toolsOf.keys()]);
+  const graph = new ModuleGraph(code, {
+    isSkipped: (path) => imports.isOfTree(path),
+    fileFor: (specifier, importer) => imports.fileFor(specifier, importer),
+    unsaved,
+  });
   const owner = (server: string, name: string): Tool | undefined => ownerOf(name, toolsOf.get(server) ?? []);
   const isKnown = (server: string, name: string): boolean => owner(server, name) !== undefined;
-  const references = new TreeReferences(graph, treeDir, [...toolsOf.keys()], isKnown);
+  const references = new TreeReferences(graph, imports, [...toolsOf.keys()], isKnown);
   const uses = new Map<string, ToolUse>();
   const unresolved = new Map<string, UnresolvedUse>();
 
@@ -59,7 +69,9 @@ export function findToolUses(codeDir: string, treeDir: string, servers: readonly
     if (meaning.kind === "export" || meaning.kind === "tool-file") {
       use(node, meaning.server, meaning.name, owner(meaning.server, meaning.name));
     } else if (meaning.kind === "type-file") {
-      giveUp(node, meaning.server, "A file under types/ exists only while several tools share it");
+      giveUp(node, meaning.server, SHARED_TYPE);
+    } else if (meaning.kind === "untraced") {
+      if (!ts.isIdentifier(node)) giveUp(node, undefined, meaning.reason);
     } else if (meaning.kind === "call" && ts.isCallExpression(parent) && parent.expression === node) {
       const [server, name] = parent.arguments.map((one) => (ts.isStringLiteralLike(one) ? one.text : undefined));
       if (server === undefined || name === undefined) return giveUp(node, server, "The tool's name is computed");
@@ -75,18 +87,21 @@ export function findToolUses(codeDir: string, treeDir: string, servers: readonly
     if (meaning) judge(node, meaning);
     else if (ts.isCallExpression(node) && isImportCall(node)) {
       const [path] = node.arguments;
-      const start = path && ts.isTemplateExpression(path) ? path.head.text : "";
-      const reached = graph.pathsOf(start, node.getSourceFile().fileName).find((one) => isInside(treeDir, one));
-      const [server = ""] = reached === undefined ? [] : relative(treeDir, reached).split(sep);
-      if (start && reached) giveUp(node, toolsOf.has(server) ? server : undefined, "The import's path is computed");
+      if (path && !ts.isStringLiteralLike(path))
+        for (const server of imports.serversBehindComputed(...knownEnds(path), node.getSourceFile().fileName))
+          giveUp(node, server, "The import's path is computed");
     }
     ts.forEachChild(node, visit);
   };
-  for (const file of graph.files) {
+  const named = new Set(graph.files);
+  for (const file of [...named, ...graph.importedFiles]) {
     const [problem] = graph.syntaxErrors(file);
     // Only a file that reaches the tree can hide a use.
     const before = uses.size + unresolved.size;
-    visit(file);
+    // What an imported file merely passes on counts only where it is used.
+    const isPassedOn = (node: ts.Node): boolean =>
+      (ts.isImportDeclaration(node) || ts.isExportDeclaration(node)) && references.meaningOf(node)?.kind !== "untraced";
+    for (const statement of file.statements) if (named.has(file) || !isPassedOn(statement)) visit(statement);
     if (problem && uses.size + unresolved.size > before) {
       const line = file.getLineAndCharacterOfPosition(problem.start).line + 1;
       unresolved.set(file.fileName, { file: file.fileName, line, reason: "The file does not parse" });
@@ -101,6 +116,14 @@ function ownerOf(name: string, tools: readonly Tool[]): Tool | undefined {
   return tools.find((tool) => tool.function === name) ?? tools.find((tool) => tool.function.toLowerCase() === stem);
 }
 
+/** Gives the text that a computed string is known to start with, and to end with. */
+function knownEnds(node: ts.Expression): [string, string] {
+  if (ts.isStringLiteralLike(node)) return [node.text, node.text];
+  if (ts.isTemplateExpression(node)) return [node.head.text, node.templateSpans.at(-1)?.literal.text ?? ""];
+  const isSum = ts.isBinaryExpression(node) && node.operatorToken.kind === ts.SyntaxKind.PlusToken;
+  return isSum ? [knownEnds(node.left)[0], knownEnds(node.right)[1]] : ["", ""];
+}
+
 function isMemberName(node: ts.Node): boolean {
   const { parent } = node;
   return parent !== undefined && ts.isPropertyAccessExpression(parent) && parent.name === node;
@@ -111,11 +134,7 @@ function isFollowed(node: ts.Node): boolean {
   const { parent } = node;
   if (ts.isPropertyAccessExpression(parent)) return !(ts.isCallExpression(node) && parent.name.text === "then");
   if (ts.isElementAccessExpression(parent)) return ts.isStringLiteralLike(parent.argumentExpression);
-  if (ts.isVariableDeclaration(parent) && ts.isObjectBindingPattern(parent.name))
-    return parent.name.elements.every(
-      ({ dotDotDotToken, propertyName }) =>
-        !dotDotDotToken && !(propertyName && ts.isComputedPropertyName(propertyName)),
-    );
+  if (ts.isVariableDeclaration(parent) && ts.isObjectBindingPattern(parent.name)) return namesEachKey(parent.name);
   return [
     isTransparent,
     ts.isQualifiedName,
@@ -129,4 +148,13 @@ function isFollowed(node: ts.Node): boolean {
     ts.isExportAssignment,
     ts.isExpressionStatement,
   ].some((test) => test(parent));
+}
+
+function namesEachKey({ elements }: ts.ObjectBindingPattern): boolean {
+  return elements.every(
+    ({ dotDotDotToken, propertyName, name }) =>
+      !dotDotDotToken &&
+      !(propertyName && ts.isComputedPropertyName(propertyName)) &&
+      (!ts.isObjectBindingPattern(name) || namesEachKey(name)),
+  );
 }

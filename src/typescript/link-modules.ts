@@ -4,7 +4,8 @@ import { parse } from "sucrase/dist/esm/parser/index.js";
 import type { File } from "sucrase/dist/types/parser/index.js";
 import { messageOf, ProjectError } from "../model/errors.js";
 import { shownPath } from "../model/paths.js";
-import { importTarget, type ImportTarget } from "./resolve-import.js";
+import { readText } from "../platform/disk.js";
+import { ImportResolver, type ImportTarget } from "./resolve-import.js";
 
 /** Either a new specifier, or an expression that takes the place of a whole `require("…")`. */
 export type Link = string | { expression: string };
@@ -17,9 +18,10 @@ export interface Linker {
 /** Gives the code of the entries and of each user's file that they reach, by path, with every import linked. */
 export function linkModules(entries: readonly string[], treeDir: string, { read, link }: Linker): Map<string, string> {
   const modules = new Map(entries.map((path) => [path, ""]));
+  const resolver = new ImportResolver(treeDir);
   for (const [path] of modules) {
     const change = (specifier: string): Link => {
-      const target = importTarget(specifier, path, treeDir);
+      const target = resolver.targetOf(specifier, path);
       if (target.kind === "file" && !modules.has(target.path)) modules.set(target.path, "");
       return link(target, specifier, path);
     };
@@ -31,6 +33,28 @@ export function linkModules(entries: readonly string[], treeDir: string, { read,
     }
   }
   return modules;
+}
+
+/** Whether a file imports the tree, itself or through other files of the user's. */
+export function reachesTree(file: string, resolver: ImportResolver): boolean {
+  const files = new Set([file]);
+  for (const path of files)
+    for (const specifier of importsIn(readText(path, "module"))) {
+      const target = resolver.targetOf(specifier, path);
+      if (target.kind === "server" || target.kind === "client") return true;
+      if (target.kind === "file") files.add(target.path);
+    }
+  return false;
+}
+
+function importsIn(code: string): string[] {
+  const specifiers: string[] = [];
+  try {
+    rewriteImports(code, (specifier) => (specifiers.push(specifier), specifier));
+  } catch {
+    // Whoever loads the file reports that it does not parse.
+  }
+  return specifiers;
 }
 
 /** Changes each `from "…"`, `import "…"`, `import("…")` and `require("…")`. It throws if the code does not parse. */

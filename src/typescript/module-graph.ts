@@ -4,7 +4,7 @@ import { Project, ts } from "ts-morph";
 import { ProjectError } from "../model/errors.js";
 import { GENERATED_MARK } from "../model/output.js";
 import { aliasesIn, nearestTsconfig } from "./nearest-tsconfig.js";
-import { pathsOf, resolveFile, type Aliases } from "./resolve-import.js";
+import { resolveFile, type Aliases, type ResolveOptions } from "./resolve-import.js";
 
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"];
 const TYPED = {
@@ -16,19 +16,33 @@ const TYPED = {
 const COMPONENT = /\.(vue|svelte)$/i;
 const NOT_CODE = ["**/node_modules", "**/.*/**"];
 
-/** Parses a folder of code without running it. Imports of files are followed, and imports of packages are not. */
+/** How code that is only read, and never run, names its files. */
+export const ANY_CODE: ResolveOptions = { extensions: EXTENSIONS, accepts: isCode, exactFirst: true };
+
+export interface GraphOptions {
+  isSkipped?(path: string): boolean;
+  /** Lets the checker see across files, which takes longer. */
+  withTypes?: boolean;
+  /** Finds the file to follow an import to. By default, paths and aliases are followed and packages are not. */
+  fileFor?(specifier: string, importer: string): string | undefined;
+  /** The text of files that are not on disk. */
+  unsaved?: ReadonlyMap<string, string>;
+}
+
+/** Parses a folder of code or a list of files, and the files that they import, without running anything. */
 export class ModuleGraph {
-  /** The folder's own files, sorted. */
+  /** The files that it started from, sorted. */
   readonly files: ts.SourceFile[];
+  /** The other files that those import, at any depth. */
+  readonly importedFiles: ts.SourceFile[];
   /** Without `withTypes`, this finds the declaration of a name only within one file. */
   readonly checker: ts.TypeChecker;
   readonly #program: ts.Program;
-  readonly #aliases = new Map<string, Aliases>();
+  readonly #fileFor: NonNullable<GraphOptions["fileFor"]>;
 
-  /** `withTypes` lets the checker see across files, which takes longer. */
-  constructor(folder: string, isSkipped: (path: string) => boolean = () => false, withTypes = false) {
-    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-      throw new ProjectError("bad-input", `${relative(".", folder)} is not a folder.`, "Name the folder of the code.");
+  constructor(start: string | readonly string[], options: GraphOptions = {}) {
+    const { isSkipped = () => false, withTypes = false, fileFor = byPathOrAlias(), unsaved } = options;
+    this.#fileFor = fileFor;
     const project = new Project({
       compilerOptions: {
         allowJs: true,
@@ -40,13 +54,11 @@ export class ModuleGraph {
         jsx: ts.JsxEmit.Preserve,
       },
     });
-    const own = ts.sys
-      .readDirectory(folder, undefined, NOT_CODE)
-      .filter((path) => (isCode(path) || COMPONENT.test(path)) && !isSkipped(path));
+    const own = (typeof start === "string" ? codeFilesIn(start) : start).filter((path) => !isSkipped(path));
     const paths = new Set(own.sort());
     for (const path of paths) {
       const scriptKind = COMPONENT.test(path) ? ts.ScriptKind.TS : undefined;
-      const file = project.createSourceFile(path, codeIn(path), { overwrite: true, scriptKind });
+      const file = project.createSourceFile(path, unsaved?.get(path) ?? codeIn(path), { overwrite: true, scriptKind });
       for (const { fileName } of ts.preProcessFile(file.getFullText(), true, true).importedFiles) {
         const found = this.#fileFor(fileName, path);
         if (found !== undefined && !isSkipped(found)) paths.add(found);
@@ -57,10 +69,7 @@ export class ModuleGraph {
     this.files = own
       .flatMap((path) => this.#program.getSourceFile(path) ?? [])
       .filter(({ text }) => !text.startsWith(`// ${GENERATED_MARK}`));
-  }
-
-  pathsOf(specifier: string, importer: string): string[] {
-    return pathsOf(specifier, importer, this.#aliasesFor(importer));
+    this.importedFiles = [...paths].slice(own.length).flatMap((path) => this.#program.getSourceFile(path) ?? []);
   }
 
   imported(specifier: string, importer: ts.SourceFile): ts.SourceFile | undefined {
@@ -71,17 +80,21 @@ export class ModuleGraph {
   syntaxErrors(file: ts.SourceFile): readonly ts.DiagnosticWithLocation[] {
     return this.#program.getSyntacticDiagnostics(file);
   }
+}
 
-  #fileFor(specifier: string, importer: string): string | undefined {
-    const aliases = this.#aliasesFor(importer);
-    return resolveFile(specifier, importer, { extensions: EXTENSIONS, aliases, accepts: isCode, exactFirst: true });
-  }
+function byPathOrAlias(): NonNullable<GraphOptions["fileFor"]> {
+  const byFolder = new Map<string, Aliases>();
+  return (specifier, importer) => {
+    const aliases = byFolder.get(dirname(importer)) ?? aliasesIn(nearestTsconfig(importer));
+    byFolder.set(dirname(importer), aliases);
+    return resolveFile(specifier, importer, { ...ANY_CODE, aliases });
+  };
+}
 
-  #aliasesFor(importer: string): Aliases {
-    const aliases = this.#aliases.get(dirname(importer)) ?? aliasesIn(nearestTsconfig(importer));
-    this.#aliases.set(dirname(importer), aliases);
-    return aliases;
-  }
+function codeFilesIn(folder: string): string[] {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw new ProjectError("bad-input", `${relative(".", folder)} is not a folder.`, "Name the folder of the code.");
+  return ts.sys.readDirectory(folder, undefined, NOT_CODE).filter((path) => isCode(path) || COMPONENT.test(path));
 }
 
 function isCode(path: string): boolean {

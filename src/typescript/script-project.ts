@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { Project, ts } from "ts-morph";
+import { Project, ts, type ResolutionHostFactory } from "ts-morph";
 import { GENERATED_MARK } from "../model/output.js";
 import { builtFile, requireOwn, SUPPLIED_MODULES } from "../platform/installation.js";
 import { loosenUnknown } from "./loosen.js";
@@ -34,6 +34,7 @@ export function openScriptProject(
   script: string,
   lenient = false,
   unsaved: ReadonlyMap<string, string> = new Map(),
+  resolutionHost?: ResolutionHostFactory,
 ): ScriptProject {
   const user = readUserConfig(script);
   const options = user?.options ?? {};
@@ -41,6 +42,7 @@ export function openScriptProject(
   // The browser's types are slow to load, so they come only with a tsconfig.json that implies them.
   const libs = user ? (options.lib ?? ["lib.dom.d.ts"]) : [];
   const project = new Project({
+    resolutionHost,
     compilerOptions: {
       ...FIXED_OPTIONS,
       lib: ["lib.esnext.d.ts", ...libs.filter((name) => name.startsWith("lib.dom"))],

@@ -1,8 +1,6 @@
-import { relative, sep } from "node:path";
 import { ts } from "ts-morph";
-import { isInside } from "../model/paths.js";
 import type { ModuleGraph } from "./module-graph.js";
-import { isPackage, withoutExtension } from "./resolve-import.js";
+import type { ImportMeaning, TreeImports } from "./tree-imports.js";
 
 type IsKnown = (server: string, name: string) => boolean;
 
@@ -10,14 +8,9 @@ type IsKnown = (server: string, name: string) => boolean;
 export type Meaning =
   /** A function or type of a server, by its exported name. */
   | { kind: "export"; server: string; name: string }
-  | { kind: "server"; server: string }
-  | { kind: "tool-file"; server: string; name: string }
-  | { kind: "type-file"; server: string }
-  /** An alias that only the user's bundler can resolve. Its exports are matched to tools by name. */
-  | { kind: "alias" }
+  | ImportMeaning
   /** The `servers` global that a script has in the sandbox. */
   | { kind: "servers" }
-  | { kind: "client" }
   | { kind: "call" }
   /** A module of the user's own, which may re-export any of these. */
   | { kind: "module"; file: ts.SourceFile };
@@ -25,15 +18,15 @@ export type Meaning =
 /** Follows names through imports, re-exports and constants to the tree, which need not exist. */
 export class TreeReferences {
   readonly #graph: ModuleGraph;
-  readonly #treeDir: string;
+  readonly #imports: TreeImports;
   readonly #servers: string[];
   readonly #isKnown: IsKnown;
   /** The nodes being followed are remembered, because imports may form a cycle. */
   readonly #open = new Set<ts.Node>();
 
-  constructor(graph: ModuleGraph, treeDir: string, servers: string[], isKnown: IsKnown) {
+  constructor(graph: ModuleGraph, imports: TreeImports, servers: string[], isKnown: IsKnown) {
     this.#graph = graph;
-    this.#treeDir = treeDir;
+    this.#imports = imports;
     this.#servers = servers;
     this.#isKnown = isKnown;
   }
@@ -49,7 +42,8 @@ export class TreeReferences {
   /** Lists the servers that can be reached through a value. An `undefined` in the list stands for every server. */
   serversBehind(meaning: Meaning | undefined, seen = new Set<ts.SourceFile>()): (string | undefined)[] {
     if (meaning?.kind === "server") return [meaning.server];
-    if (meaning?.kind === "client" || meaning?.kind === "call") return [undefined];
+    if (meaning?.kind === "client" || meaning?.kind === "call" || meaning?.kind === "servers") return [undefined];
+    if (meaning?.kind === "alias") return meaning.isDependency ? [] : [undefined];
     if (meaning?.kind !== "module" || seen.has(meaning.file)) return [];
     seen.add(meaning.file);
     return exportsOf(meaning.file).flatMap(({ node }) => this.serversBehind(this.meaningOf(node), seen));
@@ -58,11 +52,10 @@ export class TreeReferences {
   #follow(node: ts.Node): Meaning | undefined {
     if (ts.isIdentifier(node)) {
       const declaration = this.#declarationOf(node);
-      const isOwner =
-        (ts.isPropertyAccessExpression(node.parent) || ts.isElementAccessExpression(node.parent)) &&
-        node.parent.expression === node;
-      return !declaration && isOwner && node.text === "servers" ? { kind: "servers" } : this.meaningOf(declaration);
+      return isServersGlobal(node, declaration) ? { kind: "servers" } : this.meaningOf(declaration);
     }
+    if (ts.isPropertyAccessExpression(node) && node.name.text === "servers" && isGlobalThis(node.expression))
+      return { kind: "servers" };
     if (isTransparent(node)) return this.meaningOf(node.expression);
     if (ts.isPropertyAccessExpression(node)) return this.#member(node.expression, node.name);
     if (ts.isElementAccessExpression(node) && ts.isStringLiteralLike(node.argumentExpression))
@@ -97,19 +90,8 @@ export class TreeReferences {
   #module(specifier: ts.Node | undefined): Meaning | undefined {
     if (!specifier || !ts.isStringLiteralLike(specifier)) return undefined;
     const importer = specifier.getSourceFile();
-    const path = this.#graph.pathsOf(specifier.text, importer.fileName).find((one) => isInside(this.#treeDir, one));
     const file = this.#graph.imported(specifier.text, importer);
-    if (file) return { kind: "module", file };
-    if (path === undefined) {
-      if (specifier.text.startsWith(".") || isPackage(specifier.text, importer.fileName)) return undefined;
-      const server = specifier.text.split(/[#/]/).find((segment) => this.#servers.includes(segment));
-      return server === undefined ? { kind: "alias" } : { kind: "server", server };
-    }
-    const [server = "", name = "index", ...deeper] = withoutExtension(relative(this.#treeDir, path)).split(sep);
-    if (server === "client") return { kind: "client" };
-    if (server === "") return undefined;
-    if (deeper.length > 0) return { kind: "type-file", server };
-    return name === "index" ? { kind: "server", server } : { kind: "tool-file", server, name };
+    return file ? { kind: "module", file } : this.#imports.meaningOf(specifier.text, importer.fileName);
   }
 
   #member(owner: ts.Node, name: ts.Node): Meaning | undefined {
@@ -140,6 +122,24 @@ export class TreeReferences {
     });
     return passed.find((one) => one.kind !== "export" || this.#isKnown(one.server, one.name)) ?? passed[0];
   }
+}
+
+/** A script may declare the global for its editor's sake. A variable in another file is not the one that it names. */
+function isServersGlobal(name: ts.Identifier, declaration: ts.Node | undefined): boolean {
+  if (name.text !== "servers") return false;
+  const parent: ts.Node & Partial<Record<"name" | "propertyName" | "right" | "label", ts.Node>> = name.parent;
+  const keys = [parent.name, parent.propertyName, parent.label, ts.isQualifiedName(parent) && parent.right];
+  if (keys.includes(name) && !ts.isShorthandPropertyAssignment(parent)) return false;
+  // In JavaScript, the compiler takes `servers.a.b = …` for a declaration of `servers`.
+  if (!declaration || ts.isIdentifier(declaration) || declaration.getSourceFile() !== name.getSourceFile()) return true;
+  const isDeclare = (node: ts.Node): boolean =>
+    ts.canHaveModifiers(node) &&
+    (ts.getModifiers(node) ?? []).some(({ kind }) => kind === ts.SyntaxKind.DeclareKeyword);
+  return ts.isVariableDeclaration(declaration) && ts.findAncestor(declaration, isDeclare) !== undefined;
+}
+
+function isGlobalThis(node: ts.Node): boolean {
+  return isTransparent(node) ? isGlobalThis(node.expression) : ts.isIdentifier(node) && node.text === "globalThis";
 }
 
 /** An entry with no name is an `export *`. */

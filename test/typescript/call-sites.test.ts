@@ -26,6 +26,13 @@ test.each([
   ['import { getOne } from "#a"; import { putTwo, other } from "~/tools";', ["get_one", "put_two"]],
   ['import { getOne } from "node:fs";', []],
   ['await servers.a.getOne(); const { putTwo } = servers["b"];', ["get_one", "put_two"]],
+  ["const { a, b: { putOne } } = servers; a.getTwo();", ["get_two", "put_one"]],
+  ["declare const servers: any; servers.a.getOne(); (globalThis as any).servers.b.putOne();", ["get_one", "put_one"]],
+  [
+    "const all = servers; all.a.getOne(); const { servers: other } = config; f({ servers: 1 }, x.servers);",
+    ["get_one"],
+  ],
+  ["await import(`./locales/${name}.js`); require(`../${name}.json`);", []],
   ["const servers = load(); servers.a.getOne();", []],
   ['import { putOne, bee } from "../lib/tools.js"; bee.putTwo();', ["put_one", "put_two"]],
   ['import * as all from "../lib/tools"; all.getTwo();', ["get_two"]],
@@ -44,6 +51,13 @@ test.each([
   [`import(${A}).then((a) => a.getOne());`, ["a"]],
   ['import * as all from "../lib/tools.js"; use(all);', ["a", "b"]],
   ['import type { Shared } from "../servers/a/types/Shared.js";', ["a"]],
+  ["servers[name].getOne();", [undefined]],
+  ["use(servers.a); servers.b[name]();", ["a", "b"]],
+  ["use({ servers });", [undefined]],
+  ["const { a: { [name]: tool } } = servers;", [undefined]],
+  ['import * as tools from "~/tools"; tools[name]();', [undefined]],
+  ["await import(name);", [undefined]],
+  ['require("../" + name);', [undefined]],
   ["await import(`../servers/b/${name}.js`);", ["b"]],
   ['import { call } from "../servers/client.js"; call(server, name);', [undefined]],
 ])("%s cannot be resolved", (main, whole) => {
@@ -59,6 +73,11 @@ test("each line of use is given, through an alias of tsconfig.json, and a tool t
     ["getThree", false, "main.ts", 1],
     ["get_one", true, "main.ts", 3],
   ]);
+});
+
+test("another file's variable named servers does not hide the global", () => {
+  const { uses } = read("servers.a.getOne();", { "app/another.ts": "const servers = [];" });
+  expect(uses).toMatchObject([{ tool: "get_one" }]);
 });
 
 test("a component's script is read", () => {

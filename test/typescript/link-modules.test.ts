@@ -4,7 +4,7 @@ import { runInNewContext } from "node:vm";
 import { expect, test } from "vitest";
 import { sandboxProgram } from "../../src/sandbox/link-script.js";
 import { rewriteImports } from "../../src/typescript/link-modules.js";
-import { importTarget } from "../../src/typescript/resolve-import.js";
+import { ImportResolver } from "../../src/typescript/resolve-import.js";
 import { scratch } from "../support/cli.js";
 
 test.each([
@@ -45,7 +45,7 @@ test.each([
   ["./servers/shop/index.js", "server"],
 ])("%s leads to %s", (specifier, want) => {
   const dir = scratch({ "a.ts": "", "a.js": "", "a.mts": "", "a/index.ts": "", "b.js": "", "c.json": "" });
-  const target = importTarget(specifier, join(dir, "main.ts"), join(dir, "servers"));
+  const target = new ImportResolver(join(dir, "servers")).targetOf(specifier, join(dir, "main.ts"));
   expect(target.kind === "file" ? relative(dir, target.path) : target.kind).toBe(join(want));
 });
 

@@ -1,7 +1,4 @@
-import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
 import { requireOwn } from "../../platform/installation.js";
-import { readText } from "../../platform/disk.js";
 import { compareText, sortKeys, type JsonObject } from "../../model/json.js";
 import type { Files } from "../../model/output.js";
 import { everyTool } from "../../model/server.js";
@@ -44,15 +41,19 @@ export async function buildExport(contents: ExportContents, origin: Origin): Pro
     ...forServer.files,
     ...forTests.files,
   ];
-  const needed = [...forServer.packages].sort();
+  const needed = [...new Set([...forServer.packages, ...forServer.workflowPackages.keys()])].sort();
+  // The code in lib/ needs our version of a package, even where a workflow imports it too.
+  const theirs = new Map(
+    [...forServer.workflowPackages].filter(([one]) => !forServer.packages.has(one) && !forTests.packages.has(one)),
+  );
   const types = ["@types/node", ...(needed.includes("cross-spawn") ? ["@types/cross-spawn"] : [])];
   const forDevelopment = [...forTests.packages, ...types, "typescript"].filter((one) => !needed.includes(one));
   const rest = packageFiles({
     name,
     tools: tools.map((one) => ({ name: one.name, summary: summaryOf(one.tool) })),
     variables: servers.flatMap((server) => server.variables ?? []),
-    dependencies: versionsOf(needed, origin),
-    devDependencies: versionsOf(forDevelopment.sort(), origin),
+    dependencies: versionsOf(needed, theirs),
+    devDependencies: versionsOf(forDevelopment.sort(), theirs),
   });
   const files: Files = new Map([...code, ...rest].sort(([a], [b]) => compareText(a, b)));
   const manifest: Manifest = {
@@ -73,15 +74,16 @@ export async function buildExport(contents: ExportContents, origin: Origin): Pro
   return { files, manifest, definitions };
 }
 
-/** A package gets the version that we use ourselves, or else the one in the user's package.json. */
-function versionsOf(packages: readonly string[], { treeDir }: Origin): Record<string, string> {
-  const listed = (file: PackageFile): Record<string, string> => ({ ...file.devDependencies, ...file.dependencies });
-  let folder = resolve(treeDir);
-  while (!existsSync(join(folder, "package.json")) && folder !== dirname(folder)) folder = dirname(folder);
-  const path = join(folder, "package.json");
-  const theirs = existsSync(path) ? listed(JSON.parse(readText(path, "manifest")) as PackageFile) : {};
-  const ours = listed(requireOwn("mcp-project/package.json") as PackageFile);
-  return Object.fromEntries(packages.map((name) => [name, ours[name] ?? theirs[name] ?? "*"]));
+function versionsOf(packages: readonly string[], theirs: ReadonlyMap<string, string>): Record<string, string> {
+  const { dependencies, devDependencies } = requireOwn("mcp-project/package.json") as PackageFile;
+  const ours = { ...devDependencies, ...dependencies };
+  return Object.fromEntries(
+    packages.map((name) => {
+      const range = theirs.get(name) ?? ours[name];
+      if (range === undefined) throw new Error(`${name} is not listed in the package.json of mcp-project.`);
+      return [name, range];
+    }),
+  );
 }
 
 export function fileDigest(text: string): string {

@@ -16,6 +16,8 @@ export const libraryGraph = (): LibraryGraph => requireOwn(builtFile("export-sou
 /** Records what generated code imports, so that an export holds only the files and packages that it reaches. */
 export class Library {
   readonly packages = new Set<string>();
+  /** The packages that workflows import, each with the version range that the user has. */
+  readonly workflowPackages = new Map<string, string>();
   readonly files: Files = new Map();
 
   /** Gives the quoted specifier with which the file `importer` of the export reaches an entry's module. */

@@ -42,7 +42,10 @@ export function packageFiles({ name, tools, variables, dependencies, devDependen
     })),
   };
   const head = { name: extension.name, version: "1.0.0", private: true, type: "module", engines: { node: ">=20.19" } };
-  const settable = [...variables, { name: "MCP_BEARER_TOKEN", purpose: "optional, what clients must send over HTTP" }];
+  const settable = [
+    ...variables,
+    { name: "MCP_BEARER_TOKEN", purpose: "optional, what clients must send over HTTP (or set MCP_PROJECT_TOKEN)" },
+  ];
   return new Map([
     ["package.json", json({ ...head, scripts, dependencies, devDependencies })],
     ["tsconfig.json", json({ compilerOptions, include: ["src", "test"] })],
@@ -81,7 +84,7 @@ ${variables || "No variable is required."}
 
 A hosted MCP server that uses OAuth needs \`npx mcp-project login URL\` on the machine that runs this, or \`<SERVER>_OAUTH_CLIENT_ID\` and \`<SERVER>_OAUTH_CLIENT_SECRET\`.
 
-The environment wins over the file. To listen beyond loopback, set \`MCP_BEARER_TOKEN\` and give \`--host ADDRESS --allow-host NAME\`.
+The environment wins over the file. To listen beyond loopback, set \`MCP_BEARER_TOKEN\` and give \`--host ADDRESS --allow-host NAME\`. \`MCP_PROJECT_TOKEN\`, which \`mcp-project serve\` reads, does the same. If both are set, \`MCP_BEARER_TOKEN\` is the token.
 
 ## Layout
 
@@ -99,7 +102,7 @@ const SECURITY = `# Security
 - Every client acts with the credentials in the environment or \`.env\`. Give those the least rights that the tools need, and never commit \`.env\`.
 - No tool takes a credential. Each argument is validated against its schema before anything is sent.
 - A request goes only to its upstream's base URL, and credentials do not follow a redirect to another origin.
-- Over HTTP the server binds loopback, checks \`Host\` and \`Origin\`, and refuses any other address unless \`MCP_BEARER_TOKEN\` is set. It has no TLS, so put a proxy in front.
+- Over HTTP the server binds loopback, checks \`Host\` and \`Origin\`, and refuses any other address unless \`MCP_BEARER_TOKEN\` or \`MCP_PROJECT_TOKEN\` is set. It has no TLS, so put a proxy in front.
 - Descriptions and results come from the upstream, and can steer an agent. Workflows are ordinary code, with no sandbox.
 - \`lib/\` is a copy. Export again to get its fixes.
 `;

@@ -24,7 +24,7 @@ export function smokeSetting(servers: readonly Server[]): SmokeSetting {
   return { addresses, variables: Object.fromEntries(names.map((name) => [name, madeUp(name)])) };
 }
 
-function madeUp(variable: string): string {
+export function madeUp(variable: string): string {
   return `made-up-${variable.toLowerCase()}`;
 }
 

@@ -1,9 +1,7 @@
-import { AsyncLocalStorage } from "node:async_hooks";
-import type { CallOptions, CallTool } from "../../runtime/call-options.js";
+import type { CallOptions } from "../../runtime/call-options.js";
 import type { Transport, TransportContext } from "../../runtime/transports/transport.js";
 import { runWorkflow } from "../../runtime/transports/workflow/run-workflow.js";
-
-const running = new AsyncLocalStorage<CallTool>();
+import { runningWorkflow } from "../../runtime/transports/workflow/running-workflow.js";
 
 /** The typed functions call this, and it passes each call to the client of the workflow that is running. */
 export async function call<T = unknown>(
@@ -12,7 +10,7 @@ export async function call<T = unknown>(
   input?: unknown,
   options?: CallOptions,
 ): Promise<T> {
-  const own = running.getStore();
+  const own = runningWorkflow.getStore()?.call;
   if (!own) throw new Error(`${server}/${tool} can be called only while a workflow runs.`);
   return (await own(server, tool, input, options)) as T;
 }
@@ -24,7 +22,7 @@ export function workflowTransport(
   return (_, context) => ({
     call({ tool, input, options }) {
       const main = functions[`${context.server}/${tool}`];
-      return runWorkflow(tool, (own) => running.run(own, () => main?.(input as never)), context, options);
+      return runWorkflow(tool, () => main?.(input as never), context, options);
     },
     close: async () => {},
   });

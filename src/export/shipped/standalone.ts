@@ -61,21 +61,29 @@ export async function serveStandalone(standalone: Standalone): Promise<void> {
     for (const server of servers) connections.set(server.name, connectionOf(server));
     const { values } = parseArgs({ options: FLAGS });
     if (values.help) return console.log(USAGE);
-    const token = { variable: "MCP_BEARER_TOKEN", value: process.env.MCP_BEARER_TOKEN };
+    if (values.http === undefined) return await listenOnStdio(service, stop.signal);
     const http = {
       port: Number(values.http),
       host: values.host,
       allowedHosts: values["allow-host"],
-      token,
+      token: { variable: "MCP_BEARER_TOKEN or MCP_PROJECT_TOKEN", value: bearerToken() },
       onListening: (url: string) => console.error(`Serving at ${url}`),
     };
-    await (values.http === undefined ? listenOnStdio(service, stop.signal) : listenOnHttp(service, http, stop.signal));
+    await listenOnHttp(service, http, stop.signal);
   } catch (error) {
     console.error(`error: ${messageOf(error)}`);
     process.exitCode = 2;
   } finally {
     await client.close();
   }
+}
+
+/** The export's own variable wins, since the other may have been set for a `mcp-project serve` on the same machine. */
+function bearerToken(): string | undefined {
+  const { MCP_BEARER_TOKEN: own, MCP_PROJECT_TOKEN: shared } = process.env;
+  if (own && shared && own !== shared)
+    console.error("warning: MCP_BEARER_TOKEN and MCP_PROJECT_TOKEN differ. Clients must send MCP_BEARER_TOKEN.");
+  return own || shared;
 }
 
 /** A variable that is already set wins over the file. An empty value counts as not set. */

@@ -6,6 +6,7 @@ import { redact } from "../../secrets/redact.js";
 import { isSecretName, looksRandom } from "../../secrets/detect.js";
 import { textIfThere } from "../../project/tree/drift.js";
 import { fileDigest } from "../files/build-export.js";
+import { madeUp } from "../files/smoke-cases.js";
 import type { Manifest } from "../manifest.js";
 
 const WELL_KNOWN_SECRET =
@@ -44,6 +45,12 @@ export function holdsSecret(line: string): boolean {
 /** Lists each problem as `file:line: message`. The line itself is never quoted, since it may hold a secret. */
 export function audit(dir: string, manifest: Manifest): string[] {
   const secrets = secretsAround(dir, manifest);
+  // The values that the tests give each variable are in the manifest, and may look like secrets.
+  const placeholders = Object.keys(manifest.setting.variables)
+    .map(madeUp)
+    .sort((a, b) => b.length - a.length);
+  const withoutPlaceholders = (line: string): string =>
+    placeholders.reduce((rest, one) => rest.replaceAll(one, ""), line);
   const paths = new Set([...Object.keys(manifest.files), ...textFilesIn(dir)]);
   const problems = [...paths].flatMap((path) => {
     const text = textIfThere(dir, path) ?? "";
@@ -53,7 +60,7 @@ export function audit(dir: string, manifest: Manifest): string[] {
     return (isUsers || hasKnownSecret ? text.split("\n") : []).flatMap((line, i) => {
       if (
         (hasKnownSecret && redact(line, secrets) !== line) ||
-        (isUsers && !/^\s*examples?:/.test(line) && holdsSecret(line))
+        (isUsers && !/^\s*examples?:/.test(line) && holdsSecret(withoutPlaceholders(line)))
       )
         return `${path}:${i + 1}: a secret. Read it from the environment.`;
       return isUsers && path.startsWith("src/") && OWN_REQUEST.test(line)

@@ -26,7 +26,7 @@ export const loadServer: LoadLocated = async (typed, label, context) => {
   checkOptions(typed, label);
   const folder = resolve(context.treeDir, typed.location);
   const pathOf = (file: string): string => portablePath(folder, file);
-  const graph = new ModuleGraph(folder, (path) => NOT_THE_APP.test(pathOf(path)), true);
+  const graph = new ModuleGraph(folder, { isSkipped: (path) => NOT_THE_APP.test(pathOf(path)), withTypes: true });
   const own = /^(src|app|lib|routes)$/.test(basename(folder)) ? dirname(folder) : folder;
   const name = typed.folder ?? shortFolderName(basename(own));
   const provenanceOf = (file: string): string => portablePath(own, file);

@@ -1,8 +1,10 @@
 import { basename, resolve } from "node:path";
 import { ts } from "ts-morph";
 import { compareText, sortKeys, type JsonObject } from "../../model/json.js";
+import { shownPath } from "../../model/paths.js";
 import type { SourceTool, FoundTool } from "../../model/server.js";
 import { VOID_SCHEMA } from "../../schema/marks.js";
+import { SHARED_TYPE, type ToolUses } from "../../typescript/call-sites.js";
 import { isGenerated } from "../../typescript/script-project.js";
 import { commentOf, isAbsent, schemaOfType } from "../../typescript/type-schema.js";
 
@@ -11,7 +13,7 @@ export type ToolsByFile = ReadonlyMap<string, FoundTool>;
 export function describeWorkflow(
   file: ts.SourceFile,
   checker: ts.TypeChecker,
-  byFile: ToolsByFile,
+  { byFile, traced }: { byFile: ToolsByFile; traced: ToolUses },
   warn: (message: string) => void,
 ): SourceTool | undefined {
   const module = checker.getSymbolAtLocation(file);
@@ -43,8 +45,19 @@ export function describeWorkflow(
   const description = commentOf(symbol, checker);
   if (!description) warn("the function has no /** comment */, so an agent cannot tell what it is for.");
 
-  const used = usedTools(file, checker, byFile);
-  const readOnly = used.length > 0 && used.every(({ tool }) => tool.hints?.readOnly);
+  // The checker follows a function through any value that has its type, and the trace follows it into JavaScript.
+  const typed = usedTools(file, checker, byFile);
+  const used = [...byFile.values()].filter(
+    (one) =>
+      typed.includes(one) ||
+      traced.uses.some(({ server, tool }) => server === one.server.name && tool === one.tool.name),
+  );
+  const untraced = traced.unresolved.filter(({ reason }) => reason !== SHARED_TYPE);
+  for (const { file: path, line, reason } of untraced)
+    warn(
+      `not all of its calls can be traced, so it does not count as read-only. ${shownPath(path)}:${line}: ${reason}.`,
+    );
+  const readOnly = untraced.length === 0 && used.length > 0 && used.every(({ tool }) => tool.hints?.readOnly);
   const destructive = used.some(({ tool }) => tool.hints?.destructive && !tool.hints.readOnly);
   return {
     name: symbol.name === "default" ? basename(file.fileName).replace(/\.m?ts$/, "") : symbol.name,
@@ -75,10 +88,6 @@ function usedTools(start: ts.SourceFile, checker: ts.TypeChecker, byFile: ToolsB
     const found = home && byFile.get(resolve(home.fileName));
     if (found) used.add(found);
     else if (home && !home.isDeclarationFile && !isGenerated(home)) reached.add(home);
-    if (ts.isCallExpression(node) && node.expression.getText() === "call") {
-      const [server, name] = node.arguments.map((one) => ts.isStringLiteralLike(one) && one.text);
-      for (const one of byFile.values()) if (one.server.name === server && one.tool.name === name) used.add(one);
-    }
     ts.forEachChild(node, visit);
   };
   for (const file of reached) visit(file);

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { ts } from "ts-morph";
+import { findToolUses } from "../../typescript/call-sites.js";
 import { typeProblemsIn } from "../../typescript/check-script.js";
 import { isGenerated, openScriptProject } from "../../typescript/script-project.js";
 import { formatProblem } from "../../typescript/type-errors.js";
@@ -12,6 +13,7 @@ import { toolFile, type SourceTool } from "../../model/server.js";
 import type { LocatedSource } from "../../model/source.js";
 import type { LoadedServer, SourceContext } from "../source-reader.js";
 import { describeWorkflow, needsModuleScope } from "./describe-workflow.js";
+import { treeResolution } from "./tree-resolution.js";
 
 const PROBLEMS_SHOWN = 10;
 
@@ -41,7 +43,7 @@ export async function loadServer(
   const code = [...files].flatMap(([path, text]) =>
     path.endsWith(".ts") ? [[join(treeDir, path), text] as const] : [],
   );
-  const opened = openScriptProject(first, false, new Map([...code, ...unsaved]));
+  const opened = openScriptProject(first, false, new Map([...code, ...unsaved]), treeResolution(treeDir));
   for (const path of paths) if (!unsaved.has(path)) opened.project.addSourceFileAtPath(path);
   const program = opened.project.getProgram().compilerObject;
   for (const file of program.getSourceFiles().filter((one) => !one.isDeclarationFile && !isGenerated(one))) {
@@ -78,7 +80,8 @@ export async function loadServer(
   const tools = new Map<string, SourceTool>();
   for (const path of paths) {
     const warn = (message: string): void => context.warn(`${join(shown, basename(path))}: ${message}`);
-    const tool = describeWorkflow(program.getSourceFile(path) as ts.SourceFile, checker, byFile, warn);
+    const traced = findToolUses([path], treeDir, servers, unsaved);
+    const tool = describeWorkflow(program.getSourceFile(path) as ts.SourceFile, checker, { byFile, traced }, warn);
     if (tool && tools.has(tool.name)) warn(`skipped, since another file exports ${tool.name} too.`);
     else if (tool) tools.set(tool.name, tool);
   }

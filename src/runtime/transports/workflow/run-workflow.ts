@@ -4,6 +4,7 @@ import type { CallTool, RequestOptions } from "../../call-options.js";
 import type { TransportContext } from "../transport.js";
 import { unlessAborted } from "../../../platform/deadlines.js";
 import { ToolError } from "../../tool-error.js";
+import { runningWorkflow } from "./running-workflow.js";
 
 const CALLS_SHOWN = 30;
 
@@ -36,13 +37,18 @@ export async function runWorkflow(
     }
   };
   const call: CallTool = (...given) => {
-    const pending = recorded(...given);
+    // A connection that this call opens outlives the workflow, so it must not inherit its context.
+    const pending = runningWorkflow.run(undefined, recorded, ...given);
     // A call that fails before the workflow awaits it would otherwise end the process.
     pending.catch(() => {});
     return pending;
   };
   try {
-    const value = await unlessAborted((async () => work(call))(), signal);
+    const running = { treeDir: context.surroundings().treeDir, call };
+    const value = await unlessAborted(
+      runningWorkflow.run(running, async () => work(call)),
+      signal,
+    );
     options.onResult?.({ content: [], structuredContent: value });
     return value;
   } catch (error) {
