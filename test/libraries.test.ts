@@ -30,6 +30,8 @@ const PINNED = [
   "quickjs-emscripten-core",
   // The text of the compiler's messages, to which we add hints (typescript/check-script.test.ts).
   "ts-morph",
+  // The keys of its cache, through which a tsconfig.json in UTF-16 is read (stress/saved-files.test.ts).
+  "get-tsconfig",
 ];
 
 const readJson = (path) => JSON.parse(readFileSync(join(root, path), "utf8"));

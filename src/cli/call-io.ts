@@ -1,20 +1,33 @@
 // What `call` reads as a tool's arguments, and how it prints or saves the result.
-import { writeFile } from "node:fs/promises";
-import { buffer } from "node:stream/consumers";
 import { isDeepStrictEqual } from "node:util";
 import { messageOf, ProjectError } from "../model/errors.js";
 import { isJsonObject, mapTexts, objectOr, type Json, type JsonObject } from "../model/json.js";
+import { LIMITS, tooLarge } from "../model/limits.js";
 import { parseJson } from "../model/parse-json.js";
-import { decodeText } from "../model/text.js";
+import { decodeText } from "../model/encoding.js";
 import { isFile } from "../platform/disk.js";
+import { writeOutput } from "../platform/replace-file.js";
 import type { ContentBlock, WholeResult } from "../runtime/call-options.js";
 import { jsonSafe } from "../runtime/transports/http/json-safe.js";
 import { markOf } from "../schema/marks.js";
 import { print, printJson, warn } from "./terminal.js";
 
+/** Reads all of stdin as text. It stops as soon as the limit is passed, since the input may never end. */
+export async function readStdin(): Promise<string> {
+  const name = "The standard input";
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > LIMITS.documentBytes) throw tooLarge(name);
+    chunks.push(chunk);
+  }
+  return decodeText(Buffer.concat(chunks), name);
+}
+
 /** Reads the arguments from one word of JSON, or from stdin when that word is `-`. */
 export async function readInput(word: string): Promise<JsonObject> {
-  const text = word === "-" ? decodeText(await buffer(process.stdin), "The standard input") : word;
+  const text = word === "-" ? await readStdin() : word;
   const fix = `Pass one JSON object in single quotes, such as '{"name":"value"}', or - to read it from stdin.`;
   let input: Json;
   try {
@@ -63,11 +76,15 @@ export async function saveResult(
   if (blocks.length > 1) warn(`The result holds ${blocks.length} binary blocks, so it is saved as JSON.`);
   const binary = blocks.length === 1 ? blocks[0] : undefined;
   try {
-    await writeFile(path, binary === undefined ? await contentOf(value) : Buffer.from(binary, "base64"));
+    await writeOutput(path, binary === undefined ? await contentOf(value) : Buffer.from(binary, "base64"));
   } catch (error) {
     // The call has had its effect, so its result is not thrown away.
     await printValue(value, false);
-    throw new ProjectError("output", `Cannot write ${path}: ${messageOf(error)}`, "The result was printed instead.");
+    throw new ProjectError(
+      "output",
+      error instanceof ProjectError ? error.reason : messageOf(error),
+      "The result was printed instead.",
+    );
   }
   return binary === undefined ? undefined : mapTexts(value, (text) => (text === binary ? `[saved in ${path}]` : text));
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { version } from "../model/build.js";
-import { messageOf, ProjectError, systemCodeOf } from "../model/errors.js";
+import { messageOf, ProjectError } from "../model/errors.js";
+import { reportStdoutErrors } from "../platform/stdout.js";
 import { argumentsOf, parseArguments } from "./arguments.js";
 import { helpText } from "./help.js";
 import { clearProgress, note, print, printError, terminalWidth } from "./terminal.js";
@@ -23,10 +24,7 @@ function report(error: unknown, isVerbose: boolean): number {
   return error instanceof ProjectError ? error.exitCode : 1;
 }
 
-// A reader such as `head` may close the pipe early, which is not an error.
-process.stdout.on("error", (error) => {
-  if (systemCodeOf(error) !== "EPIPE") throw error;
-});
+reportStdoutErrors();
 
 const argv = process.argv.slice(2);
 // Setting the code, and not calling exit, lets piped output drain.

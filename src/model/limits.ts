@@ -32,7 +32,7 @@ export const LIMITS = {
   replyCharacters: 20_000,
   serversAtOnce: 8,
   catalogPageTokens: 2_000,
-  /** The size of a config, script, plan or GraphQL schema, or of an API description's files and copied parts. */
+  /** The size of stdin, a config, script, plan or GraphQL schema, or of an API description's files and copied parts. */
   documentBytes: 128 * 1024 * 1024,
   documentDepth: 512,
   documentFiles: 10_000,

@@ -1,6 +1,6 @@
 import { parseLock } from "./lock.js";
 import type { Server, Tool } from "./server.js";
-import { decodeText } from "./text.js";
+import { decodeText } from "./encoding.js";
 
 /** A lock file read without parsing its tools, so that one call does not pay for thousands. */
 export interface SkimmedLock {
@@ -54,7 +54,7 @@ function skimOwnLayout(bytes: Buffer, path: string): SkimmedLock | undefined {
   if (toolLists.some((list) => list.length > 0 && !list.subarray(0, TOOL_LINE.length + 1).includes(TOOL_LINE)))
     return undefined;
   try {
-    const { servers } = parseLock(`${new TextDecoder().decode(Buffer.concat(kept))}"files":[]}`, path);
+    const { servers } = parseLock(`${decodeText(Buffer.concat(kept), path)}"files":[]}`, path);
     if (servers.length !== toolLists.length) return undefined;
     const lists = new Map(servers.map(({ name }, i) => [name, toolLists[i]]));
     const whole = (): SkimmedLock => skimWhole(parseLock(decodeText(bytes, path), path).servers);
@@ -77,8 +77,7 @@ function toolsIn(list: Buffer | undefined, name: string): Tool[] | undefined {
   }
   const lineAt = (start: number): string => {
     const end = list.indexOf("\n", start + 1);
-    return list
-      .toString("utf8", start, end < 0 ? undefined : end)
+    return decodeText(list.subarray(start, end < 0 ? undefined : end), name)
       .trimEnd()
       .replace(/,$/, "");
   };

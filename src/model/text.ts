@@ -1,5 +1,3 @@
-import { ProjectError } from "./errors.js";
-
 /** Removes terminal control characters and text-direction overrides. Line breaks and tabs stay. */
 export function printable(text: string): string {
   // Plain text returns early, because compiling the Unicode pattern below takes 5% of a short command's time.
@@ -56,15 +54,6 @@ export function positionIn(text: string, offset: number): string {
 /** An address without its password and its query, either of which may be secret. */
 export function withoutCredentials(address: string): string {
   return address.replace(/(?<=\/\/)[^/]*@|\?[^#]*/g, "");
-}
-
-/** The text of a file that a user saved. A wrong encoding is refused, since it would garble names and values. */
-export function decodeText(bytes: Uint8Array, name: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw new ProjectError("bad-input", `${name} is not UTF-8 text.`, "Save it as UTF-8.");
-  }
 }
 
 /** Quotes a word, if necessary, so that a POSIX shell reads it literally. */

@@ -2,7 +2,7 @@ import { readFileSync, realpathSync, statSync, type Stats } from "node:fs";
 import { messageOf, ProjectError, systemCodeOf } from "../model/errors.js";
 import { LIMITS, tooLarge } from "../model/limits.js";
 import { shownPath } from "../model/paths.js";
-import { decodeText } from "../model/text.js";
+import { decodeText } from "../model/encoding.js";
 
 export function isFolder(path: string): boolean {
   return statsOf(path)?.isDirectory() === true;

@@ -3,6 +3,7 @@ import { relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
 import { builtFile } from "../platform/installation.js";
+import { decodeLossy } from "../model/encoding.js";
 import { GENERATED_MARK } from "../model/output.js";
 
 const FRAME = /^\s+at (?:.*? \(|async )?((?:file:|\/|[A-Za-z]:\\).*):(\d+):\d+\)?$/;
@@ -38,7 +39,7 @@ function usersFrames({ stack = "", message }: Error): string[] {
   return lines.flatMap((text) => {
     const frame = frameOf(text);
     if (!frame || isLibrary(frame.path) || !existsSync(frame.path)) return [];
-    const source = readFileSync(frame.path, "utf8");
+    const source = decodeLossy(readFileSync(frame.path));
     if (source.startsWith(`// ${GENERATED_MARK}`)) return [];
     const code = source.split("\n")[frame.line - 1]?.trim().slice(0, LINE_CHARACTERS) ?? "";
     return [`    at ${relative(".", frame.path)}:${frame.line}  ${code}`];

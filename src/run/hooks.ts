@@ -2,6 +2,8 @@
 import { readFileSync, realpathSync } from "node:fs";
 import { isBuiltin, type LoadHook, type ModuleFormat, type ResolveHook } from "node:module";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { decodeLossy } from "../model/encoding.js";
 import { builtFile, SUPPLIED_MODULES } from "../platform/installation.js";
 import { aliasesIn, nearestTsconfig } from "../typescript/nearest-tsconfig.js";
 import { resolveFile, resolvePackageFile, resolveUnbuilt } from "../typescript/resolve-import.js";
@@ -56,9 +58,18 @@ export const load: LoadHook = (url, context, next) => {
     const source = transpile(readText(path, "module"), { path, format, experimentalDecorators });
     return { format, source, shortCircuit: true };
   }
+  if (!/\.[cm]?js$/.test(path) || !isUsersCode(url)) return next(url, context);
+  const bytes = readFileSync(path);
+  const source = decodeLossy(bytes);
   // A script in JavaScript may use `import` in a CommonJS project, as one in TypeScript may.
-  const source = path.endsWith(".js") && isUsersCode(url) ? new TextDecoder().decode(readFileSync(path)) : "";
-  return MODULE_SYNTAX.test(source) ? { format: "module", source, shortCircuit: true } : next(url, context);
+  const isModule = path.endsWith(".js")
+    ? context.format === "module" || MODULE_SYNTAX.test(source)
+    : path.endsWith(".mjs");
+  if (isModule) return { format: "module", source, shortCircuit: true };
+  // CommonJS from a hook gets a reduced `require`, so Node loads it unless it is UTF-16, which Node cannot read.
+  return getBOMEncoding(bytes)?.startsWith("utf-16")
+    ? { format: "commonjs", source, shortCircuit: true }
+    : next(url, context);
 };
 
 function isUsersCode(url: string): boolean {

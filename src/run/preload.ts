@@ -2,7 +2,7 @@
 import module from "node:module";
 import { pathToFileURL } from "node:url";
 import { builtFile } from "../platform/installation.js";
-import { systemCodeOf } from "../model/errors.js";
+import { reportStdoutErrors } from "../platform/stdout.js";
 import { describeFailure, exitCodeOf } from "./failure.js";
 
 const script = process.env.MCP_PROJECT_SCRIPT;
@@ -12,6 +12,7 @@ process.setSourceMapsEnabled(true);
 await installHooks();
 if (script !== undefined) {
   endWithParent();
+  reportStdoutErrors();
   reportUncaught();
 }
 
@@ -39,10 +40,6 @@ function endWithParent(): void {
 }
 
 function reportUncaught(): void {
-  // A reader such as `head` may close the pipe. The script continues, so that a series of calls is not left half done.
-  process.stdout.on("error", (error) => {
-    if (systemCodeOf(error) !== "EPIPE") throw error;
-  });
   // The default limit of 10 frames would be used up by the runtime, before the script's own frame.
   Error.stackTraceLimit = 50;
   process.on("uncaughtException", (error: unknown) => {

@@ -61,7 +61,7 @@ export function locate(script: string): string {
     const advice = isMiscased ? "TypeScript wants its extension in lower case. Rename it." : fix;
     throw new ProjectError("bad-input", `${script} is not a TypeScript or JavaScript file.`, advice);
   }
-  // This rejects a file that is not UTF-8, which the compiler would report as many syntax errors.
+  // This rejects a file that is not valid text, which the compiler would report as many syntax errors.
   readText(path, "script");
   return path;
 }

@@ -8,6 +8,7 @@ import { ownServeArguments } from "../hosts/own-entry.js";
 import { readText } from "../platform/disk.js";
 import { replaceFile } from "../platform/replace-file.js";
 import { MAIN_SCRIPT, MANIFEST_FILE } from "../export/manifest.js";
+import { encodeLike } from "../model/encoding.js";
 import { ProjectError } from "../model/errors.js";
 import { isJsonObject, objectOr, sortKeys, type Json, type JsonObject } from "../model/json.js";
 import { isInside, portablePath, shownPath } from "../model/paths.js";
@@ -91,8 +92,7 @@ export function register(request: Registration): Registered {
       "is laid out in a way that cannot be edited safely",
       `Make the change by hand${entry ? `: ${JSON.stringify(entry)}` : "."}`,
     );
-  const hasMark = text !== "" && readFileSync(file, "latin1").startsWith("\xef\xbb\xbf");
-  if (!request.dryRun) replaceFile(file, (hasMark ? "\uFEFF" : "") + next);
+  if (!request.dryRun) replaceFile(file, existsSync(file) ? encodeLike(readFileSync(file), next) : next);
   return { file, outcome: !entry ? "removed" : old === undefined ? "added" : "updated", entry };
 }
 

@@ -1,7 +1,10 @@
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { Project, ts, type ResolutionHostFactory } from "ts-morph";
+import { Project, ts, type FileSystemHost, type ResolutionHostFactory } from "ts-morph";
+import { decodeLossy } from "../model/encoding.js";
 import { GENERATED_MARK } from "../model/output.js";
+import { isFile } from "../platform/disk.js";
 import { builtFile, requireOwn, SUPPLIED_MODULES } from "../platform/installation.js";
 import { loosenUnknown } from "./loosen.js";
 import { aliasesIn, nearestTsconfig } from "./nearest-tsconfig.js";
@@ -57,11 +60,18 @@ export function openScriptProject(
       strictPropertyInitialization: unlessOff(options.strictPropertyInitialization),
     },
   });
+  decodeAsTheLoader(project.getFileSystem());
   for (const [path, text] of unsaved) project.createSourceFile(path, text, { overwrite: true });
   for (const path of [script, ...(user?.declarations ?? [])]) if (!unsaved.has(path)) project.addSourceFileAtPath(path);
   forceModules(project);
   if (lenient) loosenResults(project);
   return { project, lax: !unlessOff(options.strictNullChecks) };
+}
+
+/** ts-morph reads every file as UTF-8, but the text that is checked must be the text that runs. */
+function decodeAsTheLoader(host: FileSystemHost): void {
+  const readOrThrow = host.readFileSync.bind(host);
+  host.readFileSync = (path) => (isFile(path) ? decodeLossy(readFileSync(path)) : readOrThrow(path));
 }
 
 export function isGenerated(file: ts.SourceFile): boolean {

@@ -25,7 +25,7 @@ test.each([
 test.each([
   { given: '{\r\n  "a": { "url": "hidden" "b": 1 }\r\n}', want: "line 2, column 26: comma expected" },
   { given: '{"a":{"command":"C:\\hidden"}}', want: "each backslash" },
-  { given: Buffer.from('\ufeff{"a":{"url":"hidden"}}', "utf16le"), want: "Save it as UTF-8" },
+  { given: Buffer.from('{"é":{"url":"hidden"}}', "latin1"), want: "Save it as UTF-8" },
   { given: "", want: "lists no MCP servers" },
   { given: '{"mcpServers":{}}', want: "lists no MCP servers" },
   { given: '{"name":"x","scripts":{"test":"hidden"}}', want: "lists no MCP servers" },

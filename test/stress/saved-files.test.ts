@@ -1,6 +1,7 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { resolveTarget } from "../../src/runtime/endpoints/resolve-target.js";
 import { cli, cliOk, readTree, scratch, write } from "../support/cli.js";
 import { configOf, mcpTool } from "../support/models.js";
 
@@ -62,10 +63,10 @@ test("names and keys in another letter case give the same tools", async () => {
   expect(await cli(dir, ["run", "TASK.TS"])).toMatchObject({ code: 2, stderr: expect.stringContaining("lower case") });
 });
 
-test("a file in UTF-16 or Latin-1 is refused by its name and its encoding", async () => {
+test("a file in Latin-1 or in cut-off UTF-16 is refused by its name and its encoding", async () => {
   const dir = await generated("plain", FILES);
   const more = {
-    "task.ts": "",
+    "task.ts": "export {};",
     "plan.json": '{ "tools": [], "workflows": [] }',
     "work/pnpm-workspace.yaml": "packages: []",
     "servers/mcp-project.shapes.json": '{ "shapesVersion": 1, "servers": {} }',
@@ -89,14 +90,73 @@ test("a file in UTF-16 or Latin-1 is refused by its name and its encoding", asyn
   for (const [i, [path, line]] of Object.entries(readers).entries()) {
     writeFileSync(
       join(dir, path),
-      i % 2 ? Buffer.from(`${saved[path]} é`, "latin1") : Buffer.from(`\uFEFF${saved[path]}`, "utf16le"),
+      i % 2
+        ? Buffer.from(`${saved[path]} é`, "latin1")
+        : Buffer.from(`\uFEFF${saved[path]}`, "utf16le").subarray(0, -1),
     );
     expect(await cli(dir, line.split(" ")), path).toMatchObject({
       code: 2,
-      stderr: expect.stringContaining(`${join(path)} is not UTF-8`),
+      stderr: expect.stringContaining(`${join(path)} is not ${i % 2 ? "UTF-8" : "UTF-16LE"}`),
     });
     write(dir, { [path]: saved[path] });
   }
   const piped = await cli(dir, ["call", "stock", "-"], { input: Buffer.from('{"id":"é"}', "latin1") });
   expect(piped).toMatchObject({ code: 2, stderr: expect.stringContaining("not UTF-8") });
+});
+
+const utf16 = (text, isBigEndian = false) => {
+  const bytes = Buffer.from(`\uFEFF${text}`, "utf16le");
+  return isBigEndian ? bytes.swap16() : bytes;
+};
+function writeUtf16(dir, files) {
+  write(dir, files);
+  Object.entries(files).forEach(([path, text], i) => writeFileSync(join(dir, path), utf16(text, i % 2 === 1)));
+}
+
+test("every file may be UTF-16 in either byte order", async () => {
+  const dir = await generated("plain", FILES);
+  writeUtf16(dir, {
+    ...FILES,
+    "servers/mcp-project.lock.json": readFileSync(join(dir, "servers/mcp-project.lock.json"), "utf8"),
+    "servers/mcp-project.shapes.json": '{ "shapesVersion": 1, "servers": {} }',
+    "servers/mcp-project.words.json": '[["stock", "réserve"]]',
+  });
+  expect(await cliOk(dir, ["--check"])).toContain("up to date");
+  expect(await cliOk(dir, ["search", "réserve"])).toContain("stock");
+  expect(await cliOk(dir, ["call", "stock", "-"], { input: utf16('{"id":"é"}') })).toContain("é");
+});
+
+test("a script in UTF-16, its imports and its tsconfig.json are checked and run as they were written", async () => {
+  const dir = scratch();
+  writeUtf16(dir, {
+    "tsconfig.json": '{ "extends": "./base.json" }',
+    "base.json": '{ "compilerOptions": { "paths": { "@/*": ["./lib/*"] } } }',
+    "lib/a.ts": 'export const a = "à";',
+    "b.mjs": 'export const b = "é";',
+    "c.cjs": 'exports.c = "î";',
+    "task.ts":
+      'import { a } from "@/a"; import { b } from "./b.mjs"; import { c } from "./c.cjs";\nconsole.log(a + b + c);',
+    "wrong.ts": 'import { a } from "@/a";\nconst n: number = a;',
+  });
+  expect(await cliOk(dir, ["run", "task.ts"])).toBe("àéî\n");
+  expect((await cli(dir, ["run", "wrong.ts"])).stderr).toContain("wrong.ts:2:7 - TS2322");
+});
+
+test.each([false, true])("register keeps a config in UTF-16 (big-endian: %s)", async (isBigEndian) => {
+  const dir = await generated("plain", FILES);
+  const config = '{\n  "mcpServers": {\n    "café": { "command": "x" }\n  }\n}\n';
+  write(dir, { ".mcp.json": config });
+  await cliOk(dir, ["register", "claude-code"]);
+  const want = readFileSync(join(dir, ".mcp.json"), "utf8");
+  writeFileSync(join(dir, ".mcp.json"), utf16(config, isBigEndian));
+  await cliOk(dir, ["register", "claude-code"]);
+  expect(want).not.toBe(config);
+  expect(readFileSync(join(dir, ".mcp.json"))).toEqual(utf16(want, isBigEndian));
+});
+
+test("an env file keeps the key after a line of spaces or an indented comment", async () => {
+  const dir = scratch({ ".mcp.json": { mcpServers: { m: { command: "node", envFile: ".env" } } } });
+  writeUtf16(dir, { ".env": "ONE=1\r\n   \r\nTWO=é\r\n  # a note\r\nexport THREE='a # b'\r\n" });
+  const { env } = resolveTarget({ via: "config", path: ".mcp.json", entry: "m" }, { treeDir: dir, env: {} });
+  expect(env).toEqual({ ONE: "1", TWO: "é", THREE: "a # b" });
 });

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { parseArgs, parseEnv } from "node:util";
+import { parseArgs } from "node:util";
+import dotenv from "dotenv";
 import { readText } from "../../platform/disk.js";
 import type { Connection } from "../../model/connection.js";
 import { messageOf } from "../../model/errors.js";
@@ -88,7 +89,7 @@ function bearerToken(): string | undefined {
 
 /** A variable that is already set wins over the file. An empty value counts as not set. */
 function loadEnvironment(path: string): void {
-  const values = existsSync(path) ? parseEnv(readText(path, "environment file")) : {};
+  const values = existsSync(path) ? dotenv.parse(readText(path, "environment file")) : {};
   for (const [variable, value] of Object.entries(values))
     if (value && !process.env[variable]) process.env[variable] = value;
 }

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { parseEnv } from "node:util";
+import dotenv from "dotenv";
 import { inheritedSecrets } from "../../secrets/values.js";
 import { redact } from "../../secrets/redact.js";
 import { isSecretName, looksRandom } from "../../secrets/detect.js";
@@ -22,7 +22,7 @@ const OWN_REQUEST =
 
 /** Lists the values that no file or report may contain: those in `.env`, and the environment's secrets. */
 export function secretsAround(dir: string, { setting }: Manifest): string[] {
-  const saved = Object.entries(parseEnv(textIfThere(dir, ".env") ?? "")) as [string, string][];
+  const saved = Object.entries(dotenv.parse(textIfThere(dir, ".env") ?? ""));
   const set = Object.keys(setting.variables).map((name): [string, string] => [name, process.env[name] ?? ""]);
   const values = [...saved, ...set].flatMap(([name, value]) =>
     name in setting.addresses || (!isSecretName(name) && value.length < 12) ? [] : value,

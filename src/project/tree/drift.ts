@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { decodeLossy } from "../../model/encoding.js";
 import { systemCodeOf } from "../../model/errors.js";
 import type { Lock } from "../../model/lock.js";
 import { foldCase } from "../../model/names.js";
@@ -22,7 +23,7 @@ const MARK_SEARCH_LENGTH = 200;
 /** Reads a file without the BOM or CRLF that an editor or Git may have added, since neither counts as a change. */
 export function textIfThere(treeDir: string, path: string): string | undefined {
   try {
-    return new TextDecoder().decode(readFileSync(join(treeDir, path))).replaceAll("\r\n", "\n");
+    return decodeLossy(readFileSync(join(treeDir, path))).replaceAll("\r\n", "\n");
   } catch (error) {
     if (systemCodeOf(error) === "ENOENT") return undefined;
     throw error;

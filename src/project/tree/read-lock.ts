@@ -4,7 +4,7 @@ import { messageOf, ProjectError, systemCodeOf } from "../../model/errors.js";
 import { skimLock, type SkimmedLock } from "../../model/lock-skim.js";
 import { LOCK_FILE, parseLock, type Lock } from "../../model/lock.js";
 import { shownPath } from "../../model/paths.js";
-import { decodeText } from "../../model/text.js";
+import { decodeText } from "../../model/encoding.js";
 
 /** Returns undefined if the folder holds no tree yet. */
 export function readLock(treeDir: string): Lock | undefined {

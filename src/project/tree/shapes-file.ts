@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { shownPath } from "../../model/paths.js";
 import { SHAPES_FILE, type Observed, type Shapes } from "../../model/shapes.js";
-import { decodeText } from "../../model/text.js";
+import { decodeText } from "../../model/encoding.js";
 import { EMPTY_SHAPES_TEXT, parseShapes, withObserved } from "../../schema/learn/shapes-text.js";
 
 export function readShapesText(treeDir: string): string {

@@ -1,5 +1,5 @@
 import { dirname, resolve } from "node:path";
-import { parseEnv } from "node:util";
+import dotenv from "dotenv";
 import type { ConfigTarget, StdioTarget, UrlTarget } from "../../model/connection.js";
 import { ProjectError } from "../../model/errors.js";
 import { isDisabled, parseEntry, type ConfigEntry } from "../../hosts/config-entry.js";
@@ -70,7 +70,7 @@ function stdioEndpoint(
     env: expandMap(target.env, "variable", expand, subject),
     file: envFile && resolve(scope.workspaceFolder, expand(fromHome(envFile), "envFile")),
   }));
-  const env = { ...(file && definedValues(parseEnv(readText(file, "envFile")))), ...expanded.env };
+  const env = { ...(file && dotenv.parse(readText(file, "envFile"))), ...expanded.env };
   const texts = [expanded.command, expanded.cwd, ...expanded.args, ...Object.entries(env).flat()];
   // Node's own error for a NUL quotes the string.
   if (expanded.command === "" || texts.some((text) => text.includes("\0"))) {

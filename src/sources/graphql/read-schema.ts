@@ -12,6 +12,7 @@ import {
   type GraphQLSchema,
   type IntrospectionQuery,
 } from "graphql";
+import { decodeResponse } from "../../platform/decode-response.js";
 import { readText } from "../../platform/disk.js";
 import { fromFetchArguments, openRequest, SHORT_CONNECT_TIMEOUT_MS } from "../../platform/http-client.js";
 import { seconds, withDeadline } from "../../platform/deadlines.js";
@@ -80,7 +81,7 @@ async function introspect(source: LocatedSource, label: string, context: SourceC
     const response = await openRequest(request, { signal, connectTimeoutMs: SHORT_CONNECT_TIMEOUT_MS });
     const bytes = await response.read(LIMITS.documentBytes);
     if (!bytes) throw tooLarge(label);
-    return { status: response.status, text: redact(new TextDecoder().decode(bytes), secrets) };
+    return { status: response.status, text: redact(decodeResponse(bytes, response.headers["content-type"]), secrets) };
   };
   let last = { status: 0, text: "" };
   // An older server refuses a query with the newer introspection fields, so each attempt asks for fewer.

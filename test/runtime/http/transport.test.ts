@@ -45,6 +45,10 @@ const failure = (promise) =>
 test.each([
   { given: [JSON_TYPE, '\uFEFF{"id":12345678901234567890}'], want: { id: "12345678901234567890" } },
   { given: [{ "content-type": "text/plain; charset=ISO-8859-1" }, Buffer.from([0xe9])], want: "é" },
+  { given: [{ "content-type": "text/plain; charset=windows-1252" }, Buffer.from([0x80, 0x93])], want: "€“" },
+  { given: [{ "content-type": "text/plain; charset=Shift_JIS" }, Buffer.from([0x93, 0xfa])], want: "日" },
+  { given: [{ "content-type": "text/plain; charset=utf8mb4" }, Buffer.from("é")], want: "é" },
+  { given: [{ "content-type": "text/csv" }, Buffer.from("\uFEFFé", "utf16le")], want: "é" },
   { given: [{ ...JSON_TYPE, "content-encoding": "gzip" }, gzipSync("[1]")], want: [1] },
   { given: [{ ...JSON_TYPE, "content-encoding": "br" }, brotliCompressSync("[2]")], want: [2] },
   { given: [{ ...JSON_TYPE, "content-encoding": "deflate" }, deflateRawSync("[3]")], want: [3] },

@@ -6,6 +6,7 @@ import { isJsonObject, listOr, type Json, type JsonObject } from "../../../model
 import { markOf } from "../../../schema/marks.js";
 import { parseJson } from "../../../model/parse-json.js";
 import { oneLine, shorten } from "../../../model/text.js";
+import { decodeResponse } from "../../../platform/decode-response.js";
 import type { HttpResponse } from "./message.js";
 
 export interface DecodedBody {
@@ -40,7 +41,7 @@ export function decodeBody(response: HttpResponse, expected = "", clean = (text:
     const name = fileName(headers["content-disposition"] ?? "");
     return { value: name ? new File([bytes], name, { type }) : new Blob([bytes], { type }) };
   }
-  const text = clean(decodeText(bytes, type));
+  const text = clean(decodeResponse(bytes, type));
   if (kind !== "json") return { value: text, text };
   try {
     return { value: text.trim() === "" ? undefined : parseJson(text), text };
@@ -104,15 +105,6 @@ export function failureWords({ status, headers }: HttpResponse, { text = "" }: D
   const title = /html/i.test(headers["content-type"] ?? "") ? /<title>([^<]+)/i.exec(head)?.[1] : undefined;
   const words = shorten(oneLine(title ?? head), SHOWN_CHARACTERS);
   return `HTTP ${status} ${STATUS_CODES[status] ?? ""}`.trim() + (words && `: ${words}`);
-}
-
-function decodeText(bytes: Uint8Array, type: string): string {
-  try {
-    return new TextDecoder(/;\s*charset="?([\w:.-]+)/i.exec(type)?.[1]).decode(bytes);
-  } catch {
-    // The charset is not a standard one, such as utf8mb4.
-    return new TextDecoder().decode(bytes);
-  }
 }
 
 /** Reads Content-Disposition (RFC 6266). Folders are dropped, because scripts write files under this name. */

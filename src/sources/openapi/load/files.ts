@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { messageOf, ProjectError, systemCodeOf, type Warn } from "../../../model/errors.js";
 import { isJsonObject, type Json } from "../../../model/json.js";
 import { LIMITS } from "../../../model/limits.js";
-import { decodeText } from "../../../model/text.js";
+import { decodeText } from "../../../model/encoding.js";
 import { Budget, documentTooDeep } from "./limits.js";
 import { parseText } from "./parse-text.js";
 
