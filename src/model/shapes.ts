@@ -14,7 +14,10 @@ export interface Observed {
   items?: Observed;
   /** They are sorted. `unknown` marks a value too deep or too large to follow, and absorbs all other types. */
   types?: ObservedType[];
-  /** Set instead of `fields` for an object that is used as a map, whose keys are data. */
+  /**
+   * Set instead of `fields` for an object that is used as a map, whose keys are data. When it is empty and stands beside
+   * `fields`, it marks a row whose columns the caller chooses.
+   */
   values?: Observed;
 }
 

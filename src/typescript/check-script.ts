@@ -1,4 +1,5 @@
 import { ts } from "ts-morph";
+import { learnedOrigin } from "./learned-origin.js";
 import { isGenerated, openScriptProject, type ScriptProject } from "./script-project.js";
 import type { TypeProblem } from "./type-errors.js";
 
@@ -27,7 +28,10 @@ export function typeProblemsIn({ project, lax }: ScriptProject, script: string):
       .getSemanticDiagnostics(file)
       .filter(({ category, code }) => category === ts.DiagnosticCategory.Error && code !== UNTYPED_PACKAGE)
       .filter(({ start = 0 }) => !onlyToolCalls || isInToolCall(program.getTypeChecker(), file, start))
-      .map((diagnostic) => toProblem(file, diagnostic));
+      .map((diagnostic) => {
+        const learnedFrom = learnedOrigin(program.getTypeChecker(), file, diagnostic.start ?? 0);
+        return { ...toProblem(file, diagnostic), ...(learnedFrom && { learnedFrom }) };
+      });
   });
 }
 

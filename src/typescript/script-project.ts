@@ -6,7 +6,7 @@ import { decodeLossy } from "../model/encoding.js";
 import { GENERATED_MARK } from "../model/output.js";
 import { isFile } from "../platform/disk.js";
 import { builtFile, requireOwn, SUPPLIED_MODULES } from "../platform/installation.js";
-import { loosenUnknown } from "./loosen.js";
+import { loosenLearned, loosenUnknown } from "./loosen.js";
 import { aliasesIn, nearestTsconfig } from "./nearest-tsconfig.js";
 
 export interface ScriptProject {
@@ -80,7 +80,7 @@ export function isGenerated(file: ts.SourceFile): boolean {
 
 function loosenResults(project: Project): void {
   for (const file of project.getProgram().compilerObject.getSourceFiles().filter(isGenerated)) {
-    const loosened = loosenUnknown(file.text);
+    const loosened = loosenUnknown(loosenLearned(file.text));
     if (loosened !== file.text) project.createSourceFile(file.fileName, loosened, { overwrite: true });
   }
 }

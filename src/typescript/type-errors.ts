@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { ProjectError } from "../model/errors.js";
-import { counted } from "../model/text.js";
+import { counted, shellWord } from "../model/text.js";
 
 export interface TypeProblem {
   file: string;
@@ -9,6 +9,8 @@ export interface TypeProblem {
   /** The compiler's number for it, as in TS2345. */
   code: number;
   message: string;
+  /** The tool, as `server/function`, whose learned type the error is about. */
+  learnedFrom?: string;
 }
 
 const PROBLEMS_SHOWN = 10;
@@ -22,7 +24,12 @@ export function typeCheckError(problems: TypeProblem[]): ProjectError {
     ...(problems.length > shown.length ? [`… and ${problems.length - shown.length} more.`] : []),
   ];
   const fixes = ["Fix the script, or skip the check with --no-check."];
-  if (shown.some(({ message }) => /type 'unknown'/i.test(message))) {
+  for (const tool of new Set(shown.flatMap(({ learnedFrom }) => learnedFrom ?? []))) {
+    fixes.unshift(
+      `The type of ${tool} was learned from earlier results. Extend it with --learn, drop it with mcp-project forget ${shellWord(tool)}, or give your own as <T>: await ${tool.split("/").at(-1)}<{ id: string }>(input).`,
+    );
+  }
+  if (shown.some(({ message, learnedFrom }) => !learnedFrom && /type 'unknown'/i.test(message))) {
     fixes.unshift(
       "A tool that declares no output returns unknown. Run once with --learn, or name its type: await tool<{ id: string }>(input).",
     );

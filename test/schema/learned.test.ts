@@ -56,3 +56,53 @@ test("a huge or deep result gives a small shape", () => {
   expect(JSON.stringify(observe(deep)).length).toBeLessThan(200);
   expect(JSON.stringify(observe(bushy(8))).length).toBeLessThan(100_000);
 });
+
+const rowSchema = (calls, use) =>
+  schemaOf(calls.map(([sql, rows]) => observe(rows, { sql })).reduce(mergeShapes, {}), true, use).items;
+
+test.each([
+  { given: [["SELECT id, City FROM t", [{ id: 1, city: "x" }]]], open: true, required: ["city", "id"] },
+  {
+    given: [
+      ["select * from a", [{ id: 1 }]],
+      ["report 7", [{ total: 1 }]],
+    ],
+    open: true,
+    required: ["id", "total"],
+  },
+  { given: [["select a.* from a", [{ id: 1 }]]], open: true, required: ["id"] },
+  {
+    given: [
+      ["report 6", [{ city: "x" }]],
+      ["report 7", [{ total: 1 }]],
+    ],
+    open: true,
+    required: [],
+  },
+  {
+    given: [
+      [
+        "by name",
+        [
+          { id: 1, name: "x" },
+          { id: 2, name: "y", note: "z" },
+        ],
+      ],
+    ],
+    open: false,
+    required: ["id", "name"],
+  },
+  {
+    given: [
+      ["one", [{ id: 1, email: "x" }]],
+      ["two", [{ id: 2, phone: "y" }]],
+    ],
+    open: false,
+    required: ["id"],
+  },
+])("rows from $given", ({ given, open, required }) => {
+  const row = rowSchema(given, "type");
+  expect(["additionalProperties" in row, row.required]).toEqual([open, required]);
+  const fits = new Ajv2020({ strict: false }).compile(rowSchema(given, "check"));
+  expect(given.flatMap(([, rows]) => rows).filter((one) => !fits(one))).toEqual([]);
+});

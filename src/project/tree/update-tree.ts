@@ -1,12 +1,11 @@
 import { buildId } from "../../model/build.js";
 import type { Warn } from "../../model/errors.js";
 import { formatLock, LOCK_FILE, type Lock } from "../../model/lock.js";
-import { SHAPES_FILE, type Shapes } from "../../model/shapes.js";
 import { shorten } from "../../model/text.js";
-import { didYouMean } from "../../model/nearest.js";
 import { measureDrift, NO_DRIFT, strayFiles, textIfThere, type Drift } from "./drift.js";
 import { readShapes, readShapesText } from "./shapes-file.js";
 import { writeTree } from "./staging.js";
+import { checkWrittenSchemas } from "./written-schemas.js";
 import { digest, readCached, writeCached } from "../../platform/user-cache.js";
 
 /** A tree with fewer tools is emitted about as quickly as its cache would be checked, so it gets none. */
@@ -31,7 +30,7 @@ export interface TreeUpdate {
 export async function updateTree({ treeDir, model, previous, check, warn }: TreeUpdate): Promise<Drift> {
   const shapesText = readShapesText(treeDir);
   const shapes = readShapes(treeDir, shapesText);
-  warnOfMisspeltShapes(model, shapes, warn);
+  await checkWrittenSchemas(model.servers, shapes, shapesText, warn);
   const isLarge = model.servers.reduce((sum, { tools }) => sum + tools.length, 0) >= CACHED_FROM_TOOLS;
   const cachedWarnings =
     isLarge && previous ? warningsIfCurrent(treeDir, { ...model, files: previous.files }, shapesText) : undefined;
@@ -73,16 +72,4 @@ function warningsIfCurrent(treeDir: string, lock: Lock, shapesText: string): str
 
 function keyOf(lockText: string, shapesText: string): string {
   return digest(["tree", buildId, lockText, shapesText]);
-}
-
-/** Warns of a hand-written schema whose name nearly matches a tool. Other unknown names may be removed tools. */
-function warnOfMisspeltShapes({ servers, sources }: TreeUpdate["model"], shapes: Shapes, warn: Warn): void {
-  for (const { name: server, tools } of servers) {
-    if (sources.some((source) => source.selection && source.servers.includes(server))) continue;
-    const names = tools.flatMap((tool) => [tool.name, tool.function]);
-    for (const [name, { schema }] of shapes.get(server) ?? []) {
-      const hint = schema !== undefined && !names.includes(name) && didYouMean(name, names, "");
-      if (hint) warn(`${SHAPES_FILE} has a schema for ${server}/${name}, which is not in the tree. ${hint}`);
-    }
-  }
 }

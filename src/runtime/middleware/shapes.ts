@@ -24,7 +24,7 @@ export function shapes(learner: Learner | undefined = loggingLearner(process.env
   let known: Promise<Shapes> | undefined;
   const checkOf = async (server: string, tool: Tool, client: Client): Promise<ResultCheck | undefined> => {
     known ??= loadShapes(join(client.tree.dir, SHAPES_FILE), client.warn);
-    const { output } = withShape(server, tool, await known);
+    const { output } = withShape(server, tool, await known, "check");
     if (output === undefined) return undefined;
     return (await import("../../schema/validate/result-check.js")).resultCheck(output);
   };
@@ -35,7 +35,7 @@ export function shapes(learner: Learner | undefined = loggingLearner(process.env
     const tool = client.tree.tool(server, request.tool);
     if (!tool || declaresOutput(tool)) return value;
     const id = `${server}/${tool.name}`;
-    if (learner) learner({ treeDir: client.tree.dir, server, tool: tool.name, shape: observe(value) });
+    if (learner) learner({ treeDir: client.tree.dir, server, tool: tool.name, shape: observe(value, request.input) });
     else if (!warnedOf.has(id)) {
       if (!checks.has(id)) checks.set(id, checkOf(server, tool, client));
       const departure = (await checks.get(id))?.(value);

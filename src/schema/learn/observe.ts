@@ -13,9 +13,30 @@ const WELL_KNOWN =
 const ODD_FIELD_NAME = /^(?:[a-z]+(?:_[a-z]+)*_\d{1,3}|[A-Z][a-z]+ (?:At|By|On|Date|Time|Name|Type|I[Dd]|U[Rr][Ll]))$/;
 const MANY_ALIKE = 24;
 
-/** Infers the shape of one result, in time linear in its size. */
-export function observe(value: unknown): Observed {
-  return limitSize(shapeOf(value, LIMITS.learnedDepth));
+/** `SELECT *` and `SELECT t.*` choose columns without naming them. */
+const ALL_COLUMNS = /\bselect\s+(?:distinct\s+|top\s+\d+\s+)?\*|[\w"`\]]\.\*\s*(?:,|from\b)/i;
+
+/** Infers the shape of one result, in time linear in its size. `input` holds the arguments of the call that gave it. */
+export function observe(value: unknown, input: JsonObject = {}): Observed {
+  const shape = shapeOf(value, LIMITS.learnedDepth);
+  const text = textsIn(input, LIMITS.learnedDepth).join("\n").toLowerCase();
+  const words = new Set(text.match(/[\p{L}\p{M}\p{N}_]+/gu));
+  const choosesAll = words.has("select") && words.has("from") && ALL_COLUMNS.test(text);
+  markChosenRows(shape, (key) => choosesAll || words.has(key.toLowerCase()));
+  return limitSize(shape);
+}
+
+function textsIn(value: unknown, depth: number): string[] {
+  if (typeof value === "string") return [value];
+  if (typeof value !== "object" || value === null || depth === 0 || ArrayBuffer.isView(value)) return [];
+  return Object.values(value).flatMap((item) => textsIn(item, depth - 1));
+}
+
+/** When the arguments chose every key of a list's rows, as a query does, the next call may choose others. */
+function markChosenRows(shape: Observed, isChosen: (key: string) => boolean): void {
+  const keys = Object.keys(shape.items?.fields ?? {});
+  if (shape.items && keys.length > 0 && keys.every(isChosen)) shape.items.values = {};
+  for (const part of partsOf(shape)) markChosenRows(part, isChosen);
 }
 
 /** Returns a shape that covers both shapes, whichever order they are given in. */
@@ -44,7 +65,8 @@ function absorb(into: Observed, other: Observed): Observed {
   if (other.items) into.items = absorb(into.items ?? {}, other.items);
   if (other.values) into.values = absorb(into.values ?? {}, other.values);
   if (other.fields) into.fields = into.fields ? absorbFields(into.fields, other.fields) : other.fields;
-  if (into.fields && (into.values || Object.keys(into.fields).length > LIMITS.learnedFields)) {
+  const isMap = Object.keys(into.values ?? {}).length > 0;
+  if (into.fields && (isMap || Object.keys(into.fields).length > LIMITS.learnedFields)) {
     into.values = Object.values(into.fields).reduce(absorb, into.values ?? {});
     into.values.types = into.values.types?.filter((type) => type !== "undefined");
     if (!into.values.types?.length) delete into.values.types;

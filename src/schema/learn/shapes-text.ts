@@ -1,4 +1,4 @@
-import { applyEdits, modify, parse, printParseErrorCode, type ParseError } from "jsonc-parser";
+import { applyEdits, modify, parse, printParseErrorCode, visit, type ParseError } from "jsonc-parser";
 import { ProjectError } from "../../model/errors.js";
 import { isJsonObject, nestsDeeperThan, objectOr, type Json, type JsonObject } from "../../model/json.js";
 import { LIMITS, tooDeep } from "../../model/limits.js";
@@ -44,6 +44,28 @@ export function parseShapes(text: string, path: string): Shapes {
     );
   };
   return new Map(Object.entries(servers).map(([server, tools]) => [server, toolsOf(server, tools)]));
+}
+
+/** Describes the keys that `parseShapes` passes over: one beside "servers", and one that its object repeats. */
+export function unreadKeys(text: string): string[] {
+  const problems: string[] = [];
+  const objects: Set<string>[] = [];
+  visit(
+    text,
+    {
+      onObjectBegin: () => void objects.push(new Set()),
+      onObjectEnd: () => void objects.pop(),
+      onObjectProperty(key, offset) {
+        const place = (): string => `${JSON.stringify(key)} at ${positionIn(text, offset)}`;
+        if (objects.at(-1)?.has(key)) problems.push(`repeats the key ${place()}, so the earlier one is not applied`);
+        else if (objects.length === 1 && !["shapesVersion", "servers", "$schema", "//"].includes(key))
+          problems.push(`has the key ${place()}, which is not applied. A server's entry belongs under "servers"`);
+        objects.at(-1)?.add(key);
+      },
+    },
+    { allowTrailingComma: true },
+  );
+  return problems;
 }
 
 function isToolShape(entry: Json | undefined): boolean {
