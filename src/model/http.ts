@@ -98,6 +98,11 @@ export function bodyKind(mediaType: string): BodyKind {
     : "binary";
 }
 
+/** Servers put these labels, or none, on JSON when their author has not chosen one. */
+export function isDefaultLabel(mediaType: string): boolean {
+  return /^(text\/(plain|html|x-json)|\w+\/((x-)?javascript|octet-stream)|)\s*(;|$)/i.test(mediaType);
+}
+
 /** The HTTP methods for which an OpenAPI path item has a field. */
 export const OPERATION_METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
 

@@ -2,6 +2,7 @@ import type { OutputOptions } from "./output.js";
 import { GENERATED_MARK } from "./output.js";
 import type { Server } from "./server.js";
 import type { RecordedSelection, Source } from "./source.js";
+import { dropInvisible, mayHoldInvisible } from "./descriptions.js";
 import { messageOf, ProjectError } from "./errors.js";
 import { isJsonObject } from "./json.js";
 import { isFolderName, isFunctionName } from "./names.js";
@@ -61,6 +62,7 @@ export function parseLock(text: string, path: string): Lock {
   }
   if (!isLock(value)) throw new ProjectError("bad-input", `${path} is not a lock file of mcp-project.`, restore);
   const { options, sources, servers, files } = value;
+  if (mayHoldInvisible(text)) servers.forEach(dropInvisible);
   return { options, sources, servers, files };
 }
 

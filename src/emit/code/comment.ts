@@ -2,7 +2,7 @@ import type { Notes } from "../../schema/types/type-node.js";
 
 export const LINE_BREAK = /\r\n|[\n\r\u0085\u2028\u2029]/;
 
-const UNPRINTABLE = /(?!\t)[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069\ufeff]/gu;
+const UNPRINTABLE = /(?!\t)[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]/gu;
 /** Matches the first character of a directive, such as `@ts-ignore`, that tools obey even inside a doc comment. */
 const DIRECTIVE = /[@#](?=ts-|jsx|internal|__[A-Z]| ?source(?:Mapping)?URL)/gi;
 

@@ -1,5 +1,6 @@
-/** Line separators, control characters and bidirectional marks that JSON.stringify leaves unescaped. */
-const INVISIBLE = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]/g;
+/** Line separators, controls, bidirectional marks and tag characters (by halves) that JSON.stringify leaves unescaped. */
+const INVISIBLE =
+  /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]|\udb40(?=[\udc00-\udc7f])|(?<=\udb40)[\udc00-\udc7f]/g;
 
 /** Escapes invisible characters. This is only valid for code that has them inside string literals alone. */
 export function escapeInvisible(code: string): string {

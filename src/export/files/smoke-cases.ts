@@ -1,5 +1,5 @@
 import { generateSync, type JsonSchema as FakerSchema } from "json-schema-faker";
-import { bodyKind, type HttpBinding } from "../../model/http.js";
+import { bodyKind, challengeOf, type AuthScheme, type HttpBinding } from "../../model/http.js";
 import { isJsonObject, type Json, type JsonObject, type JsonSchema } from "../../model/json.js";
 import { variableName } from "../../model/names.js";
 import { routeOf, type Server, type Tool } from "../../model/server.js";
@@ -65,7 +65,9 @@ function exchangeOf(server: Server, tool: Tool, reply: Json): Exchange {
   const route = routeOf(tool);
   const isStructured = tool.binding.kind === "mcp" && tool.output !== undefined && !tool.outputFrom;
   const operation = route ? `${route.method} ${barePath(route.path)}` : tool.name;
-  return { server: server.name, operation, reply, ...(isStructured && { isStructured }) };
+  const steps = (tool.binding.kind === "graphql" && tool.binding.steps) || [];
+  const nested = steps.reduceRight((inner: Json, { field }) => ({ [field]: inner }), reply);
+  return { server: server.name, operation, reply: nested, ...(isStructured && { isStructured }) };
 }
 
 function barePath(path: string): string {
@@ -93,11 +95,12 @@ function httpRequest(binding: HttpBinding, { connection }: Server, input: JsonOb
     return place === "header" ? String(value).trim() : `${name}=${value}`;
   });
   const auth = connection.kind === "http" ? (connection.auth ?? {}) : {};
-  const schemes = [
-    ...Object.keys(security.find((one) => Object.keys(one).length > 0) ?? {}),
-    ...Object.keys(credentials),
-  ].flatMap((one) => auth[one] ?? []);
-  const secrets = schemes.flatMap(({ type, variable }) => (type === "basic" ? [] : madeUp(variable)));
+  const schemesOf = (names: object): AuthScheme[] => Object.keys(names).flatMap((one) => auth[one] ?? []);
+  const isUsable = (group: AuthScheme[]): boolean =>
+    group.length > 0 && group.every((one) => challengeOf(one) !== "unsupported");
+  const schemes = [...(security.map(schemesOf).find(isUsable) ?? []), ...schemesOf(credentials)];
+  // A password is never sent as it is.
+  const secrets = schemes.flatMap((one) => (one.type === "basic" || challengeOf(one) ? [] : madeUp(one.variable)));
   const sent = body && bodyKind(body.mediaType) === "json" ? input[body.key ?? "body"] : undefined;
   const line = `${method} ${barePath(path).replace(/\{([^}]*)\}/g, fill)}`;
   return { line, holds: [...scalars, ...secrets], body: sent };

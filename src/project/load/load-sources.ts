@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { dropInvisible } from "../../model/descriptions.js";
 import { ProjectError } from "../../model/errors.js";
 import { LIMITS } from "../../model/limits.js";
 import { foldCase } from "../../model/names.js";
@@ -73,6 +74,7 @@ export async function loadSources(
     try {
       const start = performance.now();
       const loaded = await pending.load();
+      dropInvisible(loaded.server);
       context.onLoaded?.(loaded, performance.now() - start);
       if (!context.withLines) for (const tool of loaded.server.tools) delete tool.line;
       return loaded;

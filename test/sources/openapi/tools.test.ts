@@ -218,3 +218,11 @@ describe("names", () => {
     expect(tools.map(({ name }) => name)).toEqual(["GET /a", "GET /b", "GET /c"]);
   });
 });
+
+test("a text type that is declared besides JSON is stored, so that such a response is not parsed", () => {
+  const content = { "application/json": {}, "application/xml": {}, "text/plain": {} };
+  expect(one({ responses: { 200: { content } } }).binding).toMatchObject({
+    accept: "application/json",
+    otherTypes: ["text/plain"],
+  });
+});

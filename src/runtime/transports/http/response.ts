@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { STATUS_CODES } from "node:http";
 import { unescape } from "node:querystring";
-import { bodyKind, type HttpBinding } from "../../../model/http.js";
+import { bodyKind, isDefaultLabel, type HttpBinding } from "../../../model/http.js";
 import { isJsonObject, listOr, type Json, type JsonObject } from "../../../model/json.js";
 import { markOf } from "../../../schema/marks.js";
 import { parseJson } from "../../../model/parse-json.js";
@@ -23,8 +23,6 @@ export interface Declared extends Pick<HttpBinding, "accept" | "otherTypes"> {
 }
 
 const SHOWN_CHARACTERS = 1000;
-/** Servers put these labels, or none, on JSON when their author has not chosen one. */
-const DEFAULT_LABEL = /^(text\/(plain|html|x-json)|\w+\/((x-)?javascript|octet-stream)|)$/;
 
 export function isSuccess({ status }: HttpResponse): boolean {
   return status >= 200 && status < 300;
@@ -81,7 +79,7 @@ export function decodeDeclared(
 
 function isMislabelled(label: string, { accept = "", otherTypes = [], output }: Declared): boolean {
   const types = [...accept.split(","), ...otherTypes].map(essenceOf).filter(Boolean);
-  if (!DEFAULT_LABEL.test(label) || types.includes(label)) return false;
+  if (!isDefaultLabel(label) || types.includes(label)) return false;
   // With no label, a text type among those that we asked for is as likely as JSON.
   if (label === "") return accept.split(",").every((type) => bodyKind(type) === "json");
   // A wildcard with a structured schema is how some generators write JSON.

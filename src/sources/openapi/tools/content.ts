@@ -1,4 +1,10 @@
-import { bodyKind, type HttpBody, type ParameterStyle, type Serialisation } from "../../../model/http.js";
+import {
+  bodyKind,
+  isDefaultLabel,
+  type HttpBody,
+  type ParameterStyle,
+  type Serialisation,
+} from "../../../model/http.js";
 import {
   compareText,
   isJsonObject,
@@ -112,17 +118,20 @@ export function describeResult(
   responses: JsonObject,
   document: ApiDocument,
   conversion: Conversion,
-): { output?: JsonSchema; accept?: string } {
+): { output?: JsonSchema; accept?: string; otherTypes?: string[] } {
   const successes = Object.keys(responses).filter((status) => /^2(\d\d|xx)$/i.test(status));
   const statuses =
     successes.length > 0 ? successes.sort(compareText) : Object.keys(responses).join() === "default" ? ["default"] : [];
   const accepted = new Set<string>();
+  const others = new Set<string>();
   const schemas = new Set<JsonSchema | undefined>();
   const texts = new Set<string>();
   for (const status of statuses) {
     const content = objectOr(follow(responses[status], document)?.content);
     const media = chooseMedia(content, document, conversion);
     if (media) accepted.add(Object.hasOwn(content, media.type) ? media.type : "*/*");
+    if (media && bodyKind(media.type) === "json")
+      for (const type of Object.keys(content)) if (isDefaultLabel(type)) others.add(type);
     // A 200 with no content may just be undocumented. Another such status counts as empty if it is not the only one.
     const isEmpty =
       method === "HEAD" || status === "204" || status === "205" || (!media && status !== "200" && statuses.length > 1);
@@ -131,10 +140,13 @@ export function describeResult(
     if (!texts.has(text)) schemas.add(schema);
     texts.add(text);
   }
-  const accept = accepted.size > 0 ? { accept: [...accepted].join(", ") } : {};
+  const mediaTypes = {
+    ...(accepted.size > 0 && { accept: [...accepted].join(", ") }),
+    ...(others.size > 0 && { otherTypes: [...others].sort(compareText) }),
+  };
   const known = [...schemas].filter((schema) => schema !== undefined);
-  if (known.length === 0 || known.length < schemas.size) return accept;
-  return { output: known.length === 1 ? known[0] : { anyOf: known }, ...accept };
+  if (known.length === 0 || known.length < schemas.size) return mediaTypes;
+  return { output: known.length === 1 ? known[0] : { anyOf: known }, ...mediaTypes };
 }
 
 function resultSchema({ type, fields: { schema } }: Media, conversion: Conversion): JsonSchema | undefined {

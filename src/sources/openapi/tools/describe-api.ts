@@ -62,7 +62,7 @@ export function describeApi(documents: ApiDocument[], options: ApiOptions): Serv
     const hasOwnServer = options.baseUrl === undefined && own !== documented && own !== "/";
     const { request, response } = views.get(document) as Record<View, Conversion>;
     const { schema: input, binding: inputBinding } = describeInput(operation, request, authCollector, report);
-    const { output, accept } = describeResult(method, objectOr(fields.responses), document, response);
+    const { output, ...mediaTypes } = describeResult(method, objectOr(fields.responses), document, response);
     const security = authCollector.security(operation, baseUrl);
     const binding: HttpBinding = {
       kind: "http",
@@ -70,7 +70,7 @@ export function describeApi(documents: ApiDocument[], options: ApiOptions): Serv
       path,
       ...(hasOwnServer && { baseUrl: own }),
       ...inputBinding,
-      ...(accept && { accept }),
+      ...mediaTypes,
       ...(security && { security }),
     };
     return {
