@@ -6,7 +6,7 @@ import { isPlainObject, Position } from "./position.js";
  * The value is never changed in place, and is returned itself if it holds no such string.
  */
 export function withExactIntegers<T>(schema: JsonSchema, value: T, definitions?: Record<string, JsonSchema>): T {
-  if (!holdsLargeDigits(value)) return value;
+  if (!holdsValue(value, isLargeDigits)) return value;
   const ancestors = new Set<unknown>();
   const exact = (item: unknown, position: Position): unknown => {
     if (isLargeDigits(item))
@@ -25,11 +25,12 @@ export function isLargeDigits(value: unknown): value is string {
   return typeof value === "string" && /^-?[1-9]\d{15,}$/.test(value) && !Number.isSafeInteger(Number(value));
 }
 
-function holdsLargeDigits(value: unknown): boolean {
+/** Searches a value at every depth, without recursion, so that a circular or very deep one is safe. */
+export function holdsValue(value: unknown, test: (item: unknown) => boolean): boolean {
   const containers = new Set<object>([[value]]);
   for (const container of containers) {
     for (const item of Object.values(container)) {
-      if (isLargeDigits(item)) return true;
+      if (test(item)) return true;
       if (Array.isArray(item) || isPlainObject(item)) containers.add(item);
     }
   }

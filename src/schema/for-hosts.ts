@@ -1,6 +1,7 @@
 import { isJsonObject, objectOr, type Json, type JsonObject, type JsonSchema } from "../model/json.js";
 import { shorten, summarise } from "../model/text.js";
 import { allOf, Expander } from "./compare/variants.js";
+import { listedSchema } from "./intended/listed.js";
 import { mapSchemas } from "./map-schemas.js";
 import { markOf } from "./marks.js";
 
@@ -18,7 +19,7 @@ const DESCRIBED_DEPTH = 3;
  * The result may allow more values than the original.
  */
 export function plainInput(schema: JsonObject): JsonObject & { properties?: JsonObject } {
-  const withFiles = mapSchemas(schema, (part) =>
+  const withFiles = mapSchemas(listedSchema(schema, "request"), (part) =>
     markOf(part) ? { ...FILE, ...(part.description && { description: part.description }) } : part,
   ) as JsonObject;
   const { properties, required, ...rest } = COMBINATORS.some((keyword) => keyword in schema)

@@ -35,6 +35,11 @@ const KINDS = new Map<string, "plain" | "schema" | "list" | "map">([
 
 /** Converts an OpenAPI schema to JSON Schema 2020-12 for one view. It keeps only the keywords we use, sorted. */
 export function convertSchema(schema: Json | undefined, conversion: Conversion): JsonSchema {
+  return convertPart(schema, conversion, []);
+}
+
+/** `outer` holds the schemas whose `allOf`, `anyOf` or `oneOf` this one stands in. */
+function convertPart(schema: Json | undefined, conversion: Conversion, outer: readonly JsonObject[]): JsonSchema {
   if (!isJsonObject(schema)) return schema === false ? false : {};
   const convert = (part: Json): JsonSchema => convertSchema(part, conversion);
   const result: JsonObject = {};
@@ -43,10 +48,13 @@ export function convertSchema(schema: Json | undefined, conversion: Conversion):
     if (kind === "plain")
       result[keyword] = keyword === "description" && typeof value === "string" ? plainText(value) : sortKeys(value);
     else if (kind === "schema") result[keyword] = typeof value === "boolean" ? value : convert(value);
-    else if (kind === "list" && Array.isArray(value)) result[keyword] = value.map(convert);
+    else if (kind === "list" && Array.isArray(value))
+      result[keyword] = value.map((part) =>
+        convertPart(part, conversion, keyword === "prefixItems" ? [] : [...outer, schema]),
+      );
     else if (kind === "map" && isJsonObject(value)) result[keyword] = mapSorted(value, convert);
   }
-  addProperties(result, schema, conversion);
+  addProperties(result, schema, conversion, outer);
   tagVariants(result, schema, conversion);
   convertExclusiveBounds(result);
   const reference = typeof schema.$ref === "string" ? conversion.refer(schema.$ref) : undefined;
@@ -70,7 +78,12 @@ function ordered(schema: JsonObject): JsonObject {
   return "$ref" in schema ? schema : mapSorted(schema, (value) => value);
 }
 
-function addProperties(result: JsonObject, schema: JsonObject, conversion: Conversion): void {
+function addProperties(
+  result: JsonObject,
+  schema: JsonObject,
+  conversion: Conversion,
+  outer: readonly JsonObject[],
+): void {
   const flag = conversion.view === "request" ? "readOnly" : "writeOnly";
   const isHidden = (property: Json | undefined): boolean =>
     includedSchemas(property, conversion).some((part) => part[flag] === true);
@@ -84,8 +97,9 @@ function addProperties(result: JsonObject, schema: JsonObject, conversion: Conve
     .filter(([, property]) => isJsonObject(property) && property.required === true)
     .map(([key]) => key);
   if (named.length + flagged.length === 0) return;
-  // A property may be required here and declared in a schema that this one extends.
-  const declarers = includedSchemas(schema, conversion)
+  // A property may be required here and declared in a schema that this one extends or is combined with.
+  const declarers = [schema, ...outer]
+    .flatMap((part) => includedSchemas(part, conversion))
     .map(({ properties }) => properties)
     .filter(isJsonObject);
   const isShown = (key: string): boolean =>
@@ -137,7 +151,7 @@ function tagVariants(result: JsonObject, schema: JsonObject, conversion: Convers
 }
 
 /** In OpenAPI 3.0, `exclusiveMinimum` is a boolean that modifies `minimum`. In JSON Schema it is the bound itself. */
-function convertExclusiveBounds(schema: JsonObject): void {
+export function convertExclusiveBounds(schema: JsonObject): void {
   for (const [exclusive, inclusive] of [
     ["exclusiveMinimum", "minimum"],
     ["exclusiveMaximum", "maximum"],

@@ -1,5 +1,5 @@
 import { isJsonObject, listOr, objectOr, type Json, type JsonObject, type JsonSchema } from "../model/json.js";
-import { Expander, type Variant } from "./compare/variants.js";
+import { allOf, Expander, type Variant } from "./compare/variants.js";
 
 /** What a schema allows at one position in a value, such as `body.items[0].id`, across all of its branches. */
 export class Position {
@@ -25,19 +25,29 @@ export class Position {
     return this.variants.some(({ type }) => types.includes(type));
   }
 
-  /** The object variants that `value` can be meant as. A tag such as `kind: "card"` rules out the other branches. */
+  /** The object variants that `value` can be meant as, going by tags such as `kind: "card"`, then by required keys. */
   variantsFor(value: JsonObject): Variant[] {
-    const objects = this.variants.filter(({ type }) => type === "object");
-    if (objects.length < 2) return objects;
-    const hasOtherTag = (variant: Variant): boolean =>
-      Object.entries(value).some(([key, item]) => {
-        if (typeof item === "object" || item === undefined) return false;
+    const hasItsTags = (variant: Variant): boolean =>
+      Object.entries(value).every(([key, item]) => {
+        if (typeof item === "object" || item === undefined) return true;
         const { variants } = this.property(key, [variant]);
-        const isOther = ({ values }: Variant): boolean => values?.every((tag) => String(tag) !== String(item)) ?? false;
-        return variants.length > 0 && variants.every(isOther);
+        const lists = ({ values }: Variant): boolean => values?.some((tag) => String(tag) === String(item)) ?? true;
+        return variants.length === 0 || variants.some(lists);
       });
-    const tagged = objects.filter((variant) => !hasOtherTag(variant));
-    return tagged.length > 0 ? tagged : objects;
+    const hasItsKeys = (variant: Variant): boolean =>
+      requiredKeys(variant).every(
+        (key) => Object.hasOwn(value, key) || this.property(key, [variant]).defaults.length > 0,
+      );
+    let candidates = this.variants.filter(({ type }) => type === "object");
+    for (const test of [hasItsTags, hasItsKeys]) {
+      const passing = candidates.length > 1 ? candidates.filter(test) : [];
+      if (passing.length > 0) candidates = passing;
+    }
+    return candidates;
+  }
+
+  get defaults(): Json[] {
+    return this.variants.flatMap((variant) => allOf(variant, "default").slice(0, 1));
   }
 
   /** As in the generated types, a key that is not listed may have the type of any of the `patternProperties`. */
@@ -70,16 +80,16 @@ export class Position {
   }
 
   /** Applies `change` to the items or properties of a value. If it changes none, the value itself is returned. */
-  mapChildren(value: unknown, change: (child: unknown, position: Position) => unknown): unknown {
+  mapChildren(value: unknown, change: (child: unknown, position: Position, key: string) => unknown): unknown {
     if (this.variants.length === 0) return value;
     if (Array.isArray(value)) {
-      const items = value.map((item: unknown, index) => change(item, this.item(index)));
+      const items = value.map((item: unknown, index) => change(item, this.item(index), String(index)));
       return items.every((item, index) => Object.is(item, value[index])) ? value : items;
     }
     if (!isPlainObject(value)) return value;
     const variants = this.variantsFor(value);
     const entries = Object.entries(value).map(
-      ([key, item]) => [key, change(item, this.property(key, variants))] as const,
+      ([key, item]) => [key, change(item, this.property(key, variants), key)] as const,
     );
     return entries.every(([key, item]) => Object.is(item, value[key])) ? value : Object.fromEntries(entries);
   }
@@ -89,6 +99,10 @@ export class Position {
     this.#children.set(name, child);
     return child;
   }
+}
+
+export function requiredKeys(variant: Variant): string[] {
+  return allOf(variant, "required").flatMap((keys) => listOr(keys).map(String));
 }
 
 /** A `Blob` or a `Date` is sent in a way of its own, which a copy of its properties would lose. */

@@ -1,6 +1,7 @@
-import { isJsonObject, type Json, type JsonObject } from "../../model/json.js";
+import { isJsonObject, listOr, type Json, type JsonObject } from "../../model/json.js";
 import { intersect, intersectAll, unite } from "./combine.js";
 import { declaredTypes, impliedTypes, keywordsOf, typeOfValue, type JsonType } from "../keywords.js";
+import { hasItemEnum, intendedKeywords } from "../intended/keywords.js";
 import { markOf } from "../marks.js";
 import { mergeNotes, notesOf, notesOfBranches, withNotes } from "./notes.js";
 import { NEVER, UNKNOWN, type TypeNode } from "./type-node.js";
@@ -29,13 +30,18 @@ export function readSchema(schema: Json, context: Context, parent?: Parent): Typ
     return UNKNOWN;
   }
   const mark = markOf(schema);
-  const strict: TypeNode = mark ? { kind: mark } : readKeywords(schema, context, parent);
+  const intended = intendedKeywords(schema, context.isOutput ? undefined : "request");
+  let strict: TypeNode = mark ? { kind: mark } : readKeywords(intended, schema, context, parent);
+  // Such a parameter is also called with one bare value, which a query string cannot tell from a list of one.
+  if (hasItemEnum(schema) && !context.isOutput)
+    strict = withNotes(unite([strict, valuesNode(listOr(schema.enum), undefined)]), strict.notes);
   // `nullable` is from OpenAPI 3.0, but MCP servers that are generated from OpenAPI documents pass it on.
   const node = schema.nullable === true ? unite([strict, { kind: "null" }]) : strict;
-  return withNotes(node, mergeNotes([notesOf(schema, node), strict.notes]));
+  return withNotes(node, mergeNotes([notesOf(intended, node), strict.notes]));
 }
 
-function readKeywords(schema: JsonObject, context: Context, parent: Parent | undefined): TypeNode {
+/** `written` is the schema as it stands in its document, which is where its `$ref` starts from. */
+function readKeywords(schema: JsonObject, written: JsonObject, context: Context, parent: Parent | undefined): TypeNode {
   if (schema.not === true || (isJsonObject(schema.not) && Object.keys(schema.not).length === 0)) return NEVER;
   const keywords = keywordsOf(schema, context.report);
   const implied = impliedTypes(keywords);
@@ -45,7 +51,7 @@ function readKeywords(schema: JsonObject, context: Context, parent: Parent | und
 
   const branch = (value: Json): TypeNode => readSchema(value, context, { types });
   const parts = (keywords.allOf ?? []).map(branch);
-  if (keywords.$ref !== undefined) parts.unshift(context.follow(schema, keywords.$ref));
+  if (keywords.$ref !== undefined) parts.unshift(context.follow(written, keywords.$ref));
   for (const choices of [keywords.anyOf, keywords.oneOf]) {
     const branches = choices?.map(branch);
     if (branches) parts.push(withNotes(unite(branches), notesOfBranches(branches)));

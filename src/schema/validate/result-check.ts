@@ -1,20 +1,19 @@
-import { isJsonObject, type JsonSchema } from "../../model/json.js";
+import type { JsonSchema } from "../../model/json.js";
+import { withExactIntegers } from "../exact-integers.js";
 import { validatorOf } from "./validator.js";
 
 /** Describes where a value does not match the schema, or returns undefined if it matches. */
 export type ResultCheck = (value: unknown) => string | undefined;
 
 /** A schema that cannot be compiled accepts every value, since problems with a schema are reported at generation. */
-export function resultCheck(schema: JsonSchema): ResultCheck {
-  const validate = validatorOf(isJsonObject(schema) ? { ...schema, $async: false } : schema);
-  if (!validate) return () => undefined;
+export async function resultCheck(schema: JsonSchema): Promise<ResultCheck> {
+  const hasPattern = /"pattern":"|"patternProperties":/.test(JSON.stringify(schema));
+  const compilePattern = hasPattern ? (await import("./patterns.js")).compilePattern : () => undefined;
+  const validator = validatorOf(schema, "response", compilePattern);
   return (value) => {
-    try {
-      const error = validate(value) ? undefined : validate.errors?.at(-1);
-      return error && `result${error.instancePath} ${error.message}`;
-    } catch {
-      // A schema that refers only to itself overflows the stack, which does not mean that the value is wrong.
-      return undefined;
-    }
+    if (!validator?.problemsOf(value).length) return undefined;
+    // A result gives an integer that is too large for a double as a digit string.
+    const problem = validator.problemsOf(withExactIntegers(validator.schema, value)).at(-1);
+    return problem && `result${problem.instancePath} ${problem.message}`;
   };
 }
