@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import { generateSync, type JsonSchema as FakerSchema } from "json-schema-faker";
 import { bodyKind, challengeOf, type AuthScheme, type HttpBinding } from "../../model/http.js";
 import { isJsonObject, type Json, type JsonObject, type JsonSchema } from "../../model/json.js";
 import { variableName } from "../../model/names.js";
 import { routeOf, type Server, type Tool } from "../../model/server.js";
+import { listedSchema } from "../../schema/intended/listed.js";
 import { mapSchemas } from "../../schema/map-schemas.js";
 import { markOf } from "../../schema/marks.js";
 import { selfContained } from "../../schema/prune.js";
@@ -33,7 +35,11 @@ export function smokeCase(name: string, server: Server, tool: Tool, all: readonl
   const schema = selfContained(tool.input, server.definitions);
   const check = argumentCheck(schema);
   const isValid = (value: Json): boolean => isJsonObject(value) && "input" in check(value);
-  const input = sample(schema, (value) => isValid(value) && fillsPath(tool, value as JsonObject)) as
+  // A sample that the check would convert is passed over, since the request would then differ from it.
+  const isSentAsItIs = (value: Json): boolean =>
+    isDeepStrictEqual(isJsonObject(value) && check(value), { input: value });
+  const intended = isJsonObject(schema) ? listedSchema(schema, "request") : schema;
+  const input = sample(intended, (value) => isSentAsItIs(value) && fillsPath(tool, value as JsonObject)) as
     JsonObject | undefined;
   // A random string is not a valid GraphQL selection, so the default selection is used.
   if (input && tool.binding.kind === "graphql") delete input[tool.binding.selection?.key ?? ""];
@@ -108,7 +114,9 @@ function httpRequest(binding: HttpBinding, { connection }: Server, input: JsonOb
 
 /** Builds the same sample for a schema every time, filling in optional fields unless `accepts` rejects the result. */
 function sample(schema: JsonSchema, accepts: (value: Json) => boolean = () => true): Json | undefined {
-  const plain = mapSchemas(schema, (part) => {
+  const plain = mapSchemas(schema, (written) => {
+    // The generator would test keys against `patternProperties` with an engine that can backtrack without end.
+    const { patternProperties: _, ...part } = written;
     if (markOf(part)) return markOf(part) === "blob" ? FILE : { type: "null" };
     // Plain letters need no escaping in a request, and a fixed date keeps the sample the same from day to day.
     const isFree =
