@@ -14,7 +14,7 @@ export type ImportMeaning =
   | { kind: "tool-file"; server: string; name: string }
   | { kind: "type-file"; server: string }
   | { kind: "client" }
-  /** An alias that only the user's bundler can resolve, or a dependency that is not installed. Its exports are matched to tools by name. */
+  /** A bundler's alias, or a dependency that is not installed. Its exports are matched to tools by name. */
   | { kind: "alias"; isDependency: boolean }
   /** Code that cannot be read, and may call any tool. */
   | { kind: "untraced"; reason: string };
@@ -50,7 +50,8 @@ export class TreeImports {
     return remembered(this.#meanings, `${importer}\0${specifier}`, () => {
       const target = this.#targetOf(specifier, importer);
       if (target.kind === "client") return { kind: "client" };
-      if (target.kind === "runtime") return isCopyOfClient(importer) ? COPY_OF_TREE : undefined;
+      if (target.kind === "runtime")
+        return specifier.endsWith("/runtime") && isCopyOfClient(importer) ? COPY_OF_TREE : undefined;
       if (!("path" in target)) return this.#meaningOfPackage(specifier, importer);
       const [server = "", name = "index", ...deeper] = withoutExtension(relative(this.#treeDir, target.path)).split(
         sep,

@@ -33,6 +33,7 @@ test.each([
     ["get_one"],
   ],
   ["await import(`./locales/${name}.js`); require(`../${name}.json`);", []],
+  ['import { openProject } from "mcp-project"; import { createClient } from "redis";', []],
   ["const servers = load(); servers.a.getOne();", []],
   ['import { putOne, bee } from "../lib/tools.js"; bee.putTwo();', ["put_one", "put_two"]],
   ['import * as all from "../lib/tools"; all.getTwo();', ["get_two"]],
