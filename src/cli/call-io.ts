@@ -1,5 +1,4 @@
 // What `call` reads as a tool's arguments, and how it prints or saves the result.
-import { isDeepStrictEqual } from "node:util";
 import { messageOf, ProjectError } from "../model/errors.js";
 import { isJsonObject, mapTexts, objectOr, type Json, type JsonObject } from "../model/json.js";
 import { LIMITS, tooLarge } from "../model/limits.js";
@@ -11,6 +10,8 @@ import type { ContentBlock, WholeResult } from "../runtime/call-options.js";
 import { jsonSafe } from "../runtime/transports/http/json-safe.js";
 import { markOf } from "../schema/marks.js";
 import { print, printJson, warn } from "./terminal.js";
+
+export { holdsLargeInteger } from "../runtime/middleware/exact-integers.js";
 
 /** Reads all of stdin as text. It stops as soon as the limit is passed, since the input may never end. */
 export async function readStdin(): Promise<string> {
@@ -29,16 +30,14 @@ export async function readStdin(): Promise<string> {
 export async function readInput(word: string): Promise<JsonObject> {
   const text = word === "-" ? await readStdin() : word;
   const fix = `Pass one JSON object in single quotes, such as '{"name":"value"}', or - to read it from stdin.`;
-  let input: Json;
+  let input: unknown;
   try {
-    input = parseJson(text);
+    input = parseJson(text, BigInt);
   } catch (error) {
     // The parser's message quotes the text, which may hold a password.
     const position = /position \d+/.exec(String(error))?.[0];
     throw new ProjectError("usage", `The arguments are not valid JSON${position ? ` at ${position}` : ""}.`, fix);
   }
-  if (!isDeepStrictEqual(input, JSON.parse(text)))
-    warn("An integer too large for a double is sent as a string, with all its digits.");
   if (isJsonObject(input)) return input;
   throw new ProjectError("usage", "The arguments are not a JSON object.", fix);
 }

@@ -1,4 +1,5 @@
 import { SHAPES_FILE } from "../model/shapes.js";
+import { writeJson } from "../model/parse-json.js";
 import { oneLine, printable, shorten } from "../model/text.js";
 import type { LoadFailure } from "../project/load/load-sources.js";
 
@@ -13,7 +14,7 @@ export function print(text: string): void {
 }
 
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value ?? null, undefined, 2));
+  print(writeJson(value ?? null, 2));
 }
 
 /** Prints anything that is not the result on stderr. */

@@ -27,6 +27,18 @@ export function nestsDeeperThan(value: unknown, limit: number): boolean {
   return limit === 0 || Object.values(value).some((item) => nestsDeeperThan(item, limit - 1));
 }
 
+/** Searches a value at every depth. It does not recurse, so a circular or very deep value is safe. */
+export function holdsValue(value: unknown, test: (item: unknown) => boolean): boolean {
+  const containers = new Set<object>([[value]]);
+  for (const container of containers) {
+    for (const item of Object.values(container) as unknown[]) {
+      if (test(item)) return true;
+      if (typeof item === "object" && item !== null && !ArrayBuffer.isView(item)) containers.add(item);
+    }
+  }
+  return false;
+}
+
 export function objectOr(value: unknown): JsonObject {
   return isJsonObject(value) ? value : {};
 }

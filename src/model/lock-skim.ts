@@ -8,6 +8,8 @@ export interface SkimmedLock {
   servers: Server[];
   /** The server's tools that have this wire name or function name. */
   toolsNamed(server: string, name: string): Tool[];
+  /** The first call parses the whole file. */
+  definitionsOf(server: string): Server["definitions"];
 }
 
 // These markers follow formatLock's layout. A JSON string holds no raw line break, so it cannot contain one.
@@ -24,6 +26,7 @@ export function skimWhole(servers: readonly Server[]): SkimmedLock {
   return {
     servers: servers.map((server) => ({ ...server, tools: [], definitions: undefined })),
     toolsNamed: (server, name) => servers.find((s) => s.name === server)?.tools.filter(isNamed(name)) ?? [],
+    definitionsOf: (server) => servers.find((s) => s.name === server)?.definitions,
   };
 }
 
@@ -57,10 +60,12 @@ function skimOwnLayout(bytes: Buffer, path: string): SkimmedLock | undefined {
     const { servers } = parseLock(`${decodeText(Buffer.concat(kept), path)}"files":[]}`, path);
     if (servers.length !== toolLists.length) return undefined;
     const lists = new Map(servers.map(({ name }, i) => [name, toolLists[i]]));
-    const whole = (): SkimmedLock => skimWhole(parseLock(decodeText(bytes, path), path).servers);
+    let parsed: SkimmedLock | undefined;
+    const whole = (): SkimmedLock => (parsed ??= skimWhole(parseLock(decodeText(bytes, path), path).servers));
     return {
       servers,
       toolsNamed: (server, name) => toolsIn(lists.get(server), name) ?? whole().toolsNamed(server, name),
+      definitionsOf: (server) => whole().definitionsOf(server),
     };
   } catch {
     return undefined;

@@ -1,12 +1,19 @@
 // Reads and writes JSON without rounding the integers that are too large for a double.
-import type { Json } from "./json.js";
+import { holdsValue, type Json } from "./json.js";
+
+/** What a marked bigint starts with. It is random, so that no string of a server or user is taken for one. */
+let mark: string | undefined;
+
+export function mayHoldLargeInteger(text: string): boolean {
+  return /\d{16}/.test(text);
+}
 
 /** `JSON.parse`, but a large integer arrives with all its digits: as a string, or as what `large` makes of them. */
 export function parseJson(text: string): Json;
 export function parseJson(text: string, large: (digits: string) => unknown): unknown;
 export function parseJson(text: string, large?: (digits: string) => unknown): unknown {
   const rounded: unknown = JSON.parse(text);
-  if (!/\d{16}/.test(text)) return rounded;
+  if (!mayHoldLargeInteger(text)) return rounded;
   const quoted = quoteLargeIntegers(text);
   if (quoted === text) return rounded;
   const exact: unknown = JSON.parse(quoted);
@@ -24,15 +31,33 @@ export function writeJson(value: unknown, indent?: number, check?: (key: string,
       if (!(error instanceof TypeError)) throw error;
     }
   }
-  // Node 20 has no `JSON.rawJSON`, so a bigint is written as a marked string, which then loses its mark and quotes.
-  let mark: string | undefined;
+  return unmarkBigints(markedJson(value, indent, check));
+}
+
+/**
+ * Replaces each bigint with a marked string, for code that calls `JSON.stringify` itself, as the MCP SDK does. Node 20
+ * has no `JSON.rawJSON`, so the text that such code writes must then pass through {@link unmarkBigints}.
+ */
+export function markBigints<T>(value: T): T {
+  return holdsBigint(value) ? (JSON.parse(markedJson(value)) as T) : value;
+}
+
+/** Turns the marked strings in JSON text into bare numbers, also in JSON that a string of that text holds. */
+export function unmarkBigints(text: string): string {
+  return mark && text.includes(mark) ? text.replace(new RegExp(`(\\\\?")${mark}(-?\\d+)\\1`, "g"), "$2") : text;
+}
+
+export function holdsBigint(value: unknown): boolean {
+  return holdsValue(value, (item) => typeof item === "bigint");
+}
+
+function markedJson(value: unknown, indent?: number, check?: (key: string, item: unknown) => void): string {
   function replace(this: Record<string, unknown>, key: string, item: unknown): unknown {
     check?.(key, item);
     const integer = typeof item === "bigint" ? item : this[key];
     return typeof integer === "bigint" ? `${(mark ??= crypto.randomUUID())}${integer}` : item;
   }
-  const text = JSON.stringify(value, replace, indent);
-  return mark === undefined ? text : text.replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1");
+  return JSON.stringify(value, replace, indent);
 }
 
 /** Converts each string of `exact` that is a number in `rounded`. It does not recurse, since JSON can nest deeply. */

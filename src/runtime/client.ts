@@ -1,7 +1,7 @@
 import type { Connection } from "../model/connection.js";
 import { ProjectError, type Warn } from "../model/errors.js";
 import { isJsonObject } from "../model/json.js";
-import type { Tool } from "../model/server.js";
+import type { Server, Tool } from "../model/server.js";
 import { printable } from "../model/text.js";
 import type { CallRequest, ClientSettings, RequestOptions } from "./call-options.js";
 import type { OpenTransport, Transport, TransportContext } from "./transports/transport.js";
@@ -22,6 +22,8 @@ export interface KnownTree {
   dir: string;
   /** Finds a tool by its wire name, or else by its function's name. */
   tool(server: string, name: string): Tool | undefined;
+  /** Gives the definitions that the schemas of a server's tools share. */
+  definitions?(server: string): Server["definitions"];
 }
 
 export interface ClientParts {
@@ -69,6 +71,10 @@ export class Client {
     this.#connectionOf(server);
     void this.#transports.get(server)?.close();
     this.#given.set(server, open(this.#contextOf(server)));
+  }
+
+  hasGivenTransport(server: string): boolean {
+    return this.#given.has(server);
   }
 
   /** Closes every connection. A later call connects again. */

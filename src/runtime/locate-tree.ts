@@ -59,7 +59,7 @@ export function knownTree(dir: string, lock: SkimmedLock): KnownTree {
     }
     return found.get(key);
   };
-  return { dir, tool };
+  return { dir, tool, definitions: (server) => lock.definitionsOf(server) };
 }
 
 function lockIn(dir: string): SkimmedLock {

@@ -5,12 +5,17 @@ import { createMcpHandler } from "@modelcontextprotocol/server";
 import { ProjectError } from "../model/errors.js";
 import { isJsonObject } from "../model/json.js";
 import { LIMITS } from "../model/limits.js";
+import { unmarkBigints } from "../model/parse-json.js";
 import { readAtMost } from "../platform/http-stream.js";
+import { mayHaveRoundedArguments, withExactArguments } from "./exact-arguments.js";
 import { LegacySessions } from "./legacy-sessions.js";
 import { serverFactory } from "./mcp-server.js";
 import type { Service } from "./service.js";
 
 export const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
+const ROUNDED =
+  "An argument is an integer too large for a double, and this server's body parser may have rounded it. " +
+  "Pass it as a string of digits, or mount the MCP handler before that parser.";
 
 export interface HttpHandler {
   /** Checks the Host, the Origin and the token. When it gives false, it has already sent the refusal. */
@@ -31,23 +36,30 @@ export function httpHandler(
   const hash = (text: string): Buffer => createHash("sha256").update(text).digest();
   const sessions = new LegacySessions();
   const sdkHandler = createMcpHandler(serverFactory(service, sessions), { logger: {} });
-  const handle = toNodeHandler(sdkHandler);
 
   const answer = async (request: IncomingMessage & { body?: unknown }, response: ServerResponse): Promise<void> => {
     if (request.method !== "POST") return refuse(response.setHeader("allow", "POST"), 405, "Only POST is served.");
     // A framework such as Express may have read and parsed the body already.
     let message = request.readableEnded ? request.body : undefined;
+    if (mayHaveRoundedArguments(message)) return refuse(response, 400, ROUNDED, -32602);
+    let text = "";
     if (message === undefined) {
       const body = await readAtMost(request.iterator({ destroyOnReturn: false }), maxRequestBytes);
       const tooLarge = `A request may have ${maxRequestBytes} bytes at most.`;
       if (!body) return refuse(response.setHeader("connection", "close"), 413, tooLarge);
-      message = JSON.parse(new TextDecoder().decode(body));
+      text = new TextDecoder().decode(body);
+      message = JSON.parse(text);
     }
     const mcpSessionId = request.headers["mcp-session-id"];
     if (isJsonObject(message) && message.method === "initialize")
       response.setHeader("mcp-session-id", sessions.idFor(message));
     else if (isJsonObject(message) && mcpSessionId && sessions.take(String(mcpSessionId), message))
       return void response.writeHead(202).end();
+    // The adapter for Node writes the body that it is given with `JSON.stringify`, so the bigints go around it.
+    const parsedBody = withExactArguments(message, text);
+    const handle = toNodeHandler({
+      fetch: async (webRequest, given) => unmarked(await sdkHandler.fetch(webRequest, { ...given, parsedBody })),
+    });
     await handle(request, response, message);
   };
   return {
@@ -66,6 +78,22 @@ export function httpHandler(
       }),
     close: () => sdkHandler.close(),
   };
+}
+
+/** Writes a response's marked bigints as numbers. It passes on whole lines only, so that no mark is cut in two. */
+function unmarked(response: Response): Response {
+  const decoder = new TextDecoder();
+  let held = "";
+  const lines = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller) {
+      const text = decoder.decode(chunk, { stream: true });
+      const end = text.lastIndexOf("\n") + 1;
+      if (end > 0) controller.enqueue(Buffer.from(unmarkBigints(held + text.slice(0, end))));
+      held = end > 0 ? text.slice(end) : held + text;
+    },
+    flush: (controller) => controller.enqueue(Buffer.from(unmarkBigints(held))),
+  });
+  return response.body ? new Response(response.body.pipeThrough(lines), response) : response;
 }
 
 /** The SDK's checks compare host names alone, but people also write a scheme or a port. */

@@ -16,8 +16,10 @@ import { InputNeeded, type Answer, type Round } from "../model/elicitation.js";
 import { messageOf } from "../model/errors.js";
 import type { JsonObject } from "../model/json.js";
 import { LIMITS } from "../model/limits.js";
+import { markBigints } from "../model/parse-json.js";
 import type { WholeResult } from "../runtime/call-options.js";
 import { ToolError } from "../runtime/tool-error.js";
+import { withExactIntegers } from "../schema/exact-integers.js";
 import { elicitModesOf, type LegacySessions } from "./legacy-sessions.js";
 import { ParkedCalls } from "./parked-calls.js";
 import { serveResources } from "./serve-resources.js";
@@ -49,18 +51,16 @@ export function serverFactory(service: Service, sessions?: LegacySessions): (ori
         throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${JSON.stringify(params.name)}.`);
       const call: Call = (request) => tool.call((params.arguments ?? {}) as JsonObject, request);
       const sessionId = requestInfo?.headers.get("mcp-session-id");
+      const outputSchema = tool.definition.outputSchema as JsonObject | undefined;
       try {
         const result = await (era === "modern"
           ? callModern(call, context, parked, requestInfo ?? server)
           : sessions && sessionId
             ? callLegacyOverHttp(call, context, server, sessions, sessionId)
             : callLegacy(call, context, server));
-        return server.projectCallToolResult(
-          result as CallToolResult,
-          tool.definition.outputSchema as JsonObject | undefined,
-        );
+        return server.projectCallToolResult(fitted(result as CallToolResult, outputSchema), outputSchema);
       } catch (error) {
-        return errorResult(error);
+        return errorResult(error, outputSchema);
       }
     });
     return mcpServer;
@@ -126,7 +126,18 @@ function callLegacyOverHttp(
   );
 }
 
-function errorResult(error: unknown): CallToolResult | InputRequiredResult {
+/**
+ * A large integer is a digit string in our results, which no client rounds. Where the served schema wants a number, a
+ * client would refuse that string, so it is sent as the number that it was.
+ */
+function fitted(result: CallToolResult, outputSchema: JsonObject | undefined): CallToolResult {
+  const exact = outputSchema && withExactIntegers(outputSchema, result.structuredContent);
+  return !outputSchema || exact === result.structuredContent
+    ? result
+    : { ...result, structuredContent: markBigints(exact) };
+}
+
+function errorResult(error: unknown, outputSchema: JsonObject | undefined): CallToolResult | InputRequiredResult {
   if (error instanceof InputNeeded) {
     const { inputRequests, requestState } = error;
     return { resultType: "input_required", inputRequests, requestState } as InputRequiredResult;
@@ -134,5 +145,6 @@ function errorResult(error: unknown): CallToolResult | InputRequiredResult {
   if (error instanceof ProtocolError) throw error;
   if (error instanceof ToolError && error.code !== undefined)
     throw new ProtocolError(error.code, error.message, error.data);
-  return ((error instanceof ToolError && error.result) || textResult(messageOf(error), true)) as CallToolResult;
+  const result = (error instanceof ToolError && error.result) || textResult(messageOf(error), true);
+  return fitted(result as CallToolResult, outputSchema);
 }

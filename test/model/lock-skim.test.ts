@@ -21,6 +21,7 @@ test.each([
 ])("finds a tool by either name in a lock file %s", (_, given) => {
   const lock = skim(given);
   expect(lock.servers.map(({ name, tools }) => [name, tools])).toEqual(servers.map(({ name }) => [name, []]));
+  expect(lock.definitionsOf("one")).toEqual({ A: { type: "string" } });
   for (const { name, tools } of servers) {
     for (const tool of tools)
       expect([tool.name, tool.function].map((key) => lock.toolsNamed(name, key))).toEqual([[tool], [tool]]);

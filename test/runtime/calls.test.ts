@@ -92,7 +92,9 @@ test("calls share one process, and a new one follows a death or a close", async 
 test("an input is one object, and defaults to an empty one", async () => {
   expect(await caller.call("shop", "echo")).toMatchObject({ input: {} });
   await expect(caller.call("shop", "echo", "text")).rejects.toThrow("takes one object");
-  await expect(caller.call("shop", "echo", { id: 1n })).rejects.toThrow("cannot be written as JSON");
+  const circular: Record<string, unknown> = { id: 1n };
+  circular.self = circular;
+  await expect(caller.call("shop", "echo", circular)).rejects.toThrow("cannot be written as JSON");
   await expect(caller.call("other", "echo")).rejects.toThrow("It has: shop");
 });
 

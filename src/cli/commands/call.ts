@@ -39,7 +39,7 @@ export const call = command({
       projectOf(args),
     ]);
     const input = await io.readInput(json);
-    const read = await project.read({ tool: name, toCall: true });
+    const read = await project.read({ tool: name, toCall: true, withDefinitions: io.holdsLargeInteger(input) });
     // A bare name may also be on the server that could not be read, so nothing is called.
     if (read.failures.length > 0) return reportFailures(read.failures);
     const { server, tool } = findTool(read.servers, name, Object.values(project.config.selection).some(Boolean));

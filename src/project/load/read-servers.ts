@@ -21,6 +21,8 @@ export interface ReadRequest {
   tool?: string;
   /** Whether `tool` is only to be called, so that other tools and the shared definitions may be left unread. */
   toCall?: boolean;
+  /** Reads the shared definitions even so. They say whether a large integer among the arguments is a number. */
+  withDefinitions?: boolean;
   /** Reads even a server that the selection rules out, for a caller that needs `all` to be complete. */
   everyServer?: boolean;
   /** Leaves out the servers that cannot be called, such as a workspace's commands. */
@@ -57,8 +59,9 @@ export async function readServers(request: ReadRequest, context: LoadContext): P
 
 type Unselected = Omit<ReadServers, "servers"> & { skipped?: string[] };
 
-function readTree({ selection, tool, toCall }: ReadRequest, { treeDir }: LoadContext): Unselected {
-  const quick = toCall && tool !== undefined && isEmptySelection(selection) ? skimFor(tool, treeDir) : undefined;
+function readTree({ selection, tool, toCall, withDefinitions }: ReadRequest, { treeDir }: LoadContext): Unselected {
+  const maySkim = toCall && !withDefinitions && isEmptySelection(selection);
+  const quick = maySkim && tool !== undefined ? skimFor(tool, treeDir) : undefined;
   return { all: quick ?? requireLock(treeDir).servers, failures: [], secrets: {} };
 }
 

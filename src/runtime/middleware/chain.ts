@@ -2,6 +2,7 @@ import type { Middleware } from "../client.js";
 import { audit, type AuditEntry } from "./audit.js";
 import { confirm } from "./confirm.js";
 import { declaredCalls } from "./declared-calls.js";
+import { exactIntegers } from "./exact-integers.js";
 
 /** Says which middleware a route uses. Generated functions, `call` and plain `run` set none of these. */
 export interface Policy {
@@ -21,6 +22,7 @@ export function middlewareFor(policy: Policy): Middleware[] {
     policy.validate && declaredCalls,
     policy.audit && audit(policy.audit),
     policy.validate,
+    exactIntegers,
     policy.confirm && confirm(policy.confirm),
     policy.shapes,
   ].filter((middleware) => middleware !== undefined);

@@ -1,8 +1,8 @@
 import { constants } from "node:buffer";
 import { ProjectError } from "../../../model/errors.js";
-import { isJsonObject, type JsonObject } from "../../../model/json.js";
+import { isJsonObject, objectOr, type JsonObject } from "../../../model/json.js";
 import { LIMITS } from "../../../model/limits.js";
-import { parseJson } from "../../../model/parse-json.js";
+import { mayHoldLargeInteger, parseJson } from "../../../model/parse-json.js";
 import type { Environment } from "../../../model/endpoint.js";
 
 const LINE_FEED = 0x0a;
@@ -45,8 +45,8 @@ export function parseMessage(text: string): JsonObject | undefined {
   let message: unknown;
   try {
     message = JSON.parse(text);
-    // Only a call's result keeps long integers as strings. In a tool's schema, a `maximum` must stay a number.
-    if (hasStructuredContent(message) && mayHoldLongInteger(text)) message = parseJson(text);
+    // Only a call's result or error keeps large integers as strings. In a tool's schema, a `maximum` must stay a number.
+    if (hasCallData(message) && mayHoldLargeInteger(text)) message = parseJson(text);
   } catch {
     return undefined;
   }
@@ -57,10 +57,6 @@ export function parseMessage(text: string): JsonObject | undefined {
   if (result !== null && !isJsonObject(result))
     return { jsonrpc, id, error: { code: -32603, message: "The server's result is not an object." } };
   return "result" in message ? { jsonrpc, id, result: result ?? {} } : message;
-}
-
-export function mayHoldLongInteger(text: string): boolean {
-  return /\d{16}/.test(text);
 }
 
 /** The size limit of one message comes from the option, the variable or the default, and must fit in a string. */
@@ -79,6 +75,7 @@ export function messageTooLarge(name: string, maxBytes: number): ProjectError {
   );
 }
 
-function hasStructuredContent(message: unknown): boolean {
-  return isJsonObject(message) && isJsonObject(message.result) && "structuredContent" in message.result;
+function hasCallData(message: unknown): boolean {
+  const { result, error } = objectOr(message);
+  return "structuredContent" in objectOr(result) || "data" in objectOr(error);
 }

@@ -1,12 +1,13 @@
 import type { FetchLike } from "@modelcontextprotocol/client";
 import { nestsDeeperThan } from "../../../model/json.js";
+import { mayHoldLargeInteger, unmarkBigints } from "../../../model/parse-json.js";
 import {
   fromFetchArguments,
   openRequest,
   toFetchResponse,
   type StreamedResponse,
 } from "../../../platform/http-client.js";
-import { lineSplitter, mayHoldLongInteger, parseMessage } from "./framing.js";
+import { lineSplitter, parseMessage } from "./framing.js";
 import { ConnectionLost } from "./sdk-transport.js";
 
 export interface BodyLimit {
@@ -21,7 +22,8 @@ const WRITABLE_DEPTH = 500;
 /** The `fetch` for the SDK's transports. It caps each message, and leaves redirects to the SDK. */
 export function cappedFetch(limit: BodyLimit): FetchLike {
   return async (url, init = {}) => {
-    const request = fromFetchArguments(url, init);
+    const body = typeof init.body === "string" ? unmarkBigints(init.body) : init.body;
+    const request = fromFetchArguments(url, { ...init, body });
     request.headers["accept-encoding"] ??= "identity";
     const response = await openRequest(request, { signal: init.signal });
     const overflow = (): void => limit.onOverflow(init.body?.toString());
@@ -52,11 +54,11 @@ function eventStream(response: StreamedResponse, maxBytes: number, overflow: () 
       };
       const readLine = (line: string): void => {
         if (line === "" || line === "\r") {
-          if (open && event.length > 0) controller.enqueue(Buffer.from(`${event.join("\n")}\n\n`));
+          if (open && event.length > 0) controller.enqueue(Buffer.from(`${normalized(event).join("\n")}\n\n`));
           event = [];
           size = 0;
         } else if ((size += Buffer.byteLength(line)) > maxBytes) drop();
-        else event.push(normalized(line));
+        else event.push(line);
       };
       const split = lineSplitter(maxBytes, readLine, drop);
       try {
@@ -73,11 +75,13 @@ function eventStream(response: StreamedResponse, maxBytes: number, overflow: () 
   });
 }
 
-/** The SDK parses an event's data itself, so the fixes of `parseMessage` are applied to the line beforehand. */
-function normalized(line: string): string {
-  const suspect = line.startsWith("data:") && (mayHoldLongInteger(line) || /"(error|result)": ?null/.test(line));
-  const message = suspect && parseMessage(line.slice("data:".length));
-  return message && !nestsDeeperThan(message, WRITABLE_DEPTH) ? `data: ${JSON.stringify(message)}` : line;
+/** The SDK parses an event's data itself, so the fixes of `parseMessage` are applied to its lines beforehand. */
+function normalized(lines: string[]): string[] {
+  const isData = (line: string): boolean => line.startsWith("data:");
+  const data = lines.flatMap((line) => (isData(line) ? line.slice("data:".length) : [])).join("\n");
+  const message = (mayHoldLargeInteger(data) || /"(error|result)": ?null/.test(data)) && parseMessage(data);
+  if (!message || nestsDeeperThan(message, WRITABLE_DEPTH)) return lines;
+  return [...lines.filter((line) => !isData(line)), `data: ${JSON.stringify(message)}`];
 }
 
 /** The SDK reads JSON only in reply to a request, and would keep waiting if the answer were not in it. */

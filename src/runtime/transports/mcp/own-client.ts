@@ -1,6 +1,7 @@
 import { messageOf, ProjectError, type Warn } from "../../../model/errors.js";
-import { objectOr, type Json, type JsonObject } from "../../../model/json.js";
+import { holdsValue, objectOr, type Json, type JsonObject } from "../../../model/json.js";
 import { LIMITS } from "../../../model/limits.js";
+import { holdsBigint, parseJson, writeJson } from "../../../model/parse-json.js";
 import { ANY_RESULT, RpcError, type McpSession } from "./mcp-session.js";
 import {
   LONGEST_TIMER_MS,
@@ -66,8 +67,8 @@ export function mcpSessionOf(client: McpClient, { name, warn }: { name: string; 
         throw failure("unreachable", `${name}: cannot list the tools`, error);
       }
     },
-    callTool(tool, args, options = {}) {
-      const params = { name: tool, arguments: args };
+    async callTool(tool, args, options = {}) {
+      const params = { name: tool, arguments: withoutBigints(args, `${name}/${tool}`) };
       const toolDefinition = { name: tool, inputSchema: options.inputSchema };
       return withCallLimits(`${name}/${tool}`, options, async (controls) => {
         let result: JsonObject;
@@ -80,7 +81,7 @@ export function mcpSessionOf(client: McpClient, { name, warn }: { name: string; 
         } catch (error) {
           throw rpcErrorOf(error, client) ?? failure("call-failed", `${name}/${tool}: no result`, error);
         }
-        if (!warnedOfRounding && holdsRoundedInteger(result.structuredContent)) {
+        if (!warnedOfRounding && holdsValue(result.structuredContent, isRoundedInteger)) {
           warnedOfRounding = true;
           warn(
             `${name}/${tool}: the result holds an integer too large for a double, which your client may have rounded.`,
@@ -95,6 +96,15 @@ export function mcpSessionOf(client: McpClient, { name, warn }: { name: string; 
   };
 }
 
+/** The SDK writes its messages with `JSON.stringify`, which has no way to write a large integer exactly. */
+function withoutBigints(args: JsonObject, subject: string): unknown {
+  if (!holdsBigint(args)) return args;
+  return parseJson(writeJson(args), () => {
+    const reason = `${subject} was not called: your own client cannot send an integer too large for a double.`;
+    throw new ProjectError("usage", reason, "Let mcp-project connect to the server, or pass a string if it takes one.");
+  });
+}
+
 /** The server's JSON-RPC error, if that is what the client threw. */
 function rpcErrorOf(error: unknown, client: McpClient): RpcError | undefined {
   if (!(error instanceof Error) || !("code" in error) || typeof error.code !== "number") return undefined;
@@ -104,11 +114,6 @@ function rpcErrorOf(error: unknown, client: McpClient): RpcError | undefined {
   return new RpcError(error.code, error.message.replace(/^MCP error -?\d+: /, ""), error.data as Json | undefined);
 }
 
-function holdsRoundedInteger(root: Json | undefined): boolean {
-  for (const open = [root]; open.length > 0;) {
-    const value = open.pop();
-    if (typeof value === "number" && Number.isInteger(value) && !Number.isSafeInteger(value)) return true;
-    if (typeof value === "object" && value !== null) for (const item of Object.values(value)) open.push(item);
-  }
-  return false;
+function isRoundedInteger(value: unknown): boolean {
+  return Number.isInteger(value) && !Number.isSafeInteger(value);
 }

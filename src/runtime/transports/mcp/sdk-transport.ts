@@ -1,6 +1,7 @@
 import type { JSONRPCMessage, RequestId, Transport, TransportSendOptions } from "@modelcontextprotocol/client";
 import type { McpHttpKind } from "../../../model/connection.js";
 import { objectOr, type Json, type JsonObject } from "../../../model/json.js";
+import { markBigints } from "../../../model/parse-json.js";
 import { waitAtMost } from "../../../platform/deadlines.js";
 
 const CANCELLATION_GRACE_MS = 1000;
@@ -108,8 +109,10 @@ export class SdkTransport implements Transport {
       const onRequestStreamEnd = (): void => {
         if (this.#pending.has(id)) this.fail(id, new ConnectionLost("the server ended its response without a result"));
       };
+      // Over HTTP the SDK writes the JSON, and our `fetch` takes the marks off again.
+      const writable = this.options.httpKind ? markBigints(message) : message;
       this.#inner
-        .send(message, stream ? { ...options, requestSignal: stream.signal, onRequestStreamEnd } : options)
+        .send(writable, stream ? { ...options, requestSignal: stream.signal, onRequestStreamEnd } : options)
         .catch((error: unknown) => this.fail(id, error));
     });
   }

@@ -4,6 +4,7 @@ import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
 import { messageOf, ProjectError, systemCodeOf } from "../../../model/errors.js";
 import { isFolder } from "../../../platform/disk.js";
 import type { StdioEndpoint } from "../../../model/endpoint.js";
+import { writeJson } from "../../../model/parse-json.js";
 import { redact } from "../../../secrets/redact.js";
 import type { McpSessionOptions } from "./mcp-session.js";
 import { lineSplitter, messageTooLarge, parseMessage } from "./framing.js";
@@ -71,7 +72,7 @@ export function stdioSdkTransport(
       child.stdout.once("end", ended);
     },
     async send(message) {
-      group?.child.stdin.write(`${JSON.stringify(message)}\n`);
+      group?.child.stdin.write(`${writeJson(message)}\n`);
     },
     async close() {
       await group?.stop();

@@ -5,7 +5,7 @@ import { resolveTarget } from "../../endpoints/resolve-target.js";
 import type { McpConnection } from "../../../model/connection.js";
 import { messageOf, ProjectError } from "../../../model/errors.js";
 import { isJsonObject, type JsonObject, type JsonSchema } from "../../../model/json.js";
-import { parseJson } from "../../../model/parse-json.js";
+import { parseJson, writeJson } from "../../../model/parse-json.js";
 import type { ResultCheck } from "../../../schema/validate/result-check.js";
 import type { CallRequest, ContentBlock, WholeResult } from "../../call-options.js";
 import type { Transport, TransportContext } from "../transport.js";
@@ -117,11 +117,11 @@ export class McpTransport implements Transport {
 /** This runs only after a call has failed, so that the arguments of a good call are not serialised twice. */
 function serialisationError(input: JsonObject, subject: string): ProjectError | undefined {
   try {
-    JSON.stringify(input);
+    writeJson(input);
     return undefined;
   } catch (error) {
     const reason = `The arguments of ${subject} cannot be written as JSON: ${messageOf(error).split("\n")[0]}`;
-    return new ProjectError("usage", reason, "Pass plain data, and a large integer as a string.");
+    return new ProjectError("usage", reason, "Pass plain data.");
   }
 }
 

@@ -1,4 +1,5 @@
 import { messageOf } from "../../../model/errors.js";
+import { holdsBigint, parseJson, writeJson } from "../../../model/parse-json.js";
 import { oneLine, shorten } from "../../../model/text.js";
 import type { CallTool, RequestOptions } from "../../call-options.js";
 import type { TransportContext } from "../transport.js";
@@ -45,10 +46,12 @@ export async function runWorkflow(
   };
   try {
     const running = { treeDir: context.surroundings().treeDir, call };
-    const value = await unlessAborted(
+    const returned = await unlessAborted(
       runningWorkflow.run(running, async () => work(call)),
       signal,
     );
+    // A large integer arrives in the arguments as a bigint, and leaves as a digit string, as in every result.
+    const value = holdsBigint(returned) ? parseJson(writeJson(returned)) : returned;
     options.onResult?.({ content: [], structuredContent: value });
     return value;
   } catch (error) {
