@@ -82,7 +82,7 @@ export function callReport(calls: readonly CallRecord[]): string[] {
     const shape =
       "value" in call && !declaresOutput(call.tool) ? `, and gave ${shorten(shapeText(observe(call.value)), 300)}` : "";
     const state = call.state === "in flight" ? "cancelled in flight, and may have had its effect" : call.state;
-    return `${call.server.name}/${call.tool.function}(${shorten(JSON.stringify(call.input), 100)}) ${state}${shape}`;
+    return `${call.server.name}/${call.tool.function}(${call.input}) ${state}${shape}`;
   });
   const earlier = calls.slice(0, -CALLS_SHOWN);
   const completed = earlier.filter(({ state }) => state === "completed").length;

@@ -2,11 +2,11 @@ import { signatureOf } from "../emit/code/signature.js";
 import { ProjectError } from "../model/errors.js";
 import type { ExecuteResult } from "../model/executor.js";
 import { isJsonObject } from "../model/json.js";
+import { writeJson } from "../model/parse-json.js";
 import { everyTool, type FoundTool, type Server } from "../model/server.js";
 import { shorten } from "../model/text.js";
-import type { RequestOptions } from "../runtime/call-options.js";
+import type { CallTool, RequestOptions } from "../runtime/call-options.js";
 import type { Client } from "../runtime/client.js";
-import { jsonSafe } from "../runtime/transports/http/json-safe.js";
 import { SandboxExecutor, type ExecuteOptions } from "./engine/executor.js";
 import { unlistedKey } from "../schema/for-hosts.js";
 import { selfContained } from "../schema/prune.js";
@@ -14,10 +14,12 @@ import { qualifiedNames } from "../search/filter.js";
 import { didYouMean } from "../model/nearest.js";
 import type { SandboxLimits } from "./engine/protocol.js";
 import { Toolbox } from "./toolbox.js";
+import { snippetOf } from "./check/snippet.js";
 import { TypeCheck } from "./check/type-check.js";
 
 export interface CallRecord extends FoundTool {
-  input: unknown;
+  /** The start of the arguments' JSON. The whole could be large, and a script makes many calls. */
+  input: string;
   state: "completed" | "failed" | "in flight";
   /** The result. To save memory, only the latest call of each tool keeps it. */
   value?: unknown;
@@ -27,8 +29,18 @@ export interface ScriptOutcome extends ExecuteResult {
   calls: CallRecord[];
 }
 
+interface CheckOptions {
+  /** The unselected tools, each as `server/function`, which an error may name. */
+  leftOut?: readonly string[];
+  signal?: AbortSignal | undefined;
+}
+
 const ERRORS_SHOWN = 8;
 const SIGNATURES_SHOWN = 4;
+const INPUT_SHOWN = 100;
+const OBSERVED_HINT =
+  'An observed type has only the keys seen so far. Read any other as result["key"], or name another type with ' +
+  "tool<T>(…). `mcp-project forget TOOL` drops a learned type.";
 
 /** Checks an agent's script and runs it in the sandbox, where each tool is a call through the client. */
 export class ScriptRunner {
@@ -44,12 +56,13 @@ export class ScriptRunner {
     this.#sandbox = new SandboxExecutor(limits);
   }
 
-  /** Throws the type errors with the signatures involved. An error may name the unselected tools in `leftOut`. */
-  async check(code: string, leftOut: readonly string[] = []): Promise<void> {
-    const named = this.#namedIn(code);
+  /** Throws the type errors with the signatures involved. */
+  async check(code: string, { leftOut = [], signal }: CheckOptions = {}): Promise<void> {
     const { servers } = this.toolbox;
-    const files = await this.toolbox.filesOf(named);
-    const problems = (await this.typeCheck.errorsOf(code, servers, named, files)).slice(0, ERRORS_SHOWN);
+    const words = new Set(code.match(/[\p{ID_Continue}$]+/gu));
+    const named = everyTool(servers).filter(({ tool }) => words.has(tool.function));
+    const snippet = snippetOf(code, servers, named, await this.toolbox.declarationsFor(named, words));
+    const problems = (await this.typeCheck.errorsOf(snippet, signal)).slice(0, ERRORS_SHOWN);
     if (problems.length === 0) return;
     const lines = problems.map(({ line, message }) => {
       const [, missing, owner = ""] =
@@ -68,62 +81,71 @@ export class ScriptRunner {
       .filter(({ tool }) => upToError.includes(tool.function))
       .sort((a, b) => upToError.lastIndexOf(b.tool.function) - upToError.lastIndexOf(a.tool.function));
     const signatures = near.slice(0, SIGNATURES_SHOWN).map((found) => callSignature(found, 600));
-    if (near.some(({ tool }) => tool.outputFrom === "observed"))
-      signatures.push('An observed type has only the keys seen so far. Read any other as result["key"].');
+    if (near.some(({ tool }) => tool.outputFrom === "observed")) signatures.push(OBSERVED_HINT);
     const message = ["The script has type errors, so nothing was run.", ...lines].join("\n");
     throw new ProjectError("type-check", message, signatures.join("\n") || undefined);
   }
 
   async run(code: string, context: RequestOptions, onLog?: ExecuteOptions["onLog"]): Promise<ScriptOutcome> {
     const calls: CallRecord[] = [];
-    const ended = new AbortController();
     let openQuestions = 0;
     const { onElicit, elicitModes, caller } = context;
     const shared: RequestOptions = {
-      signal: ended.signal,
       caller,
       elicitModes,
       onElicit: onElicit && ((question) => (openQuestions++, onElicit(question).finally(() => openQuestions--))),
     };
-    const call = async ({ server, tool }: FoundTool, input: unknown = {}): Promise<unknown> => {
+    const { servers } = this.toolbox;
+    const call: CallTool = async (serverName, toolName, input, options) => {
+      const { server, tool } = selectedTool(servers, serverName, toolName);
       if (!isJsonObject(input)) throw new ProjectError("usage", `${server.name}/${tool.function} takes one object.`);
-      const record: CallRecord = { server, tool, input, state: "in flight" };
       const unknownKey = unlistedKey(selfContained(tool.input, server.definitions), input);
       // The compiler catches a misspelt key only in an object literal that is written inside the call.
       if (unknownKey !== undefined) {
         const message = `There is no argument ${JSON.stringify(unknownKey)}, so this was not called:`;
         throw new ProjectError("usage", message, callSignature({ server, tool }, 600));
       }
+      // The clone is a new string, where a slice would keep the whole text in memory.
+      const shown = structuredClone(shorten(writeJson(input), INPUT_SHOWN));
+      const record: CallRecord = { server, tool, input: shown, state: "in flight" };
       calls.push(record);
       context.onProgress?.({ progress: calls.length, message: `${server.name}/${tool.function}` });
-      // Each call gets its own signal, because Node warns when one signal has many listeners.
-      const signal = AbortSignal.any([ended.signal]);
       try {
-        const value = await this.#client.call(server.name, tool.name, input, { ...shared, signal });
+        const value = await this.#client.call(server.name, tool.name, input, { ...options, ...shared });
         for (const earlier of calls) if (earlier.tool === tool) delete earlier.value;
         Object.assign(record, { state: "completed", value });
-        return value === undefined ? value : await jsonSafe(value);
+        return value;
       } catch (error) {
-        if (!ended.signal.aborted) record.state = "failed";
+        if (!options?.signal?.aborted) record.state = "failed";
         throw error;
       }
     };
-    const fns = everyTool(this.toolbox.servers).map(
-      (found) => [`${found.server.name}/${found.tool.function}`, (input: unknown) => call(found, input)] as const,
+    const names = everyTool(servers).map(({ server, tool }): [string, string, string] => [
+      server.name,
+      tool.function,
+      tool.name,
+    ]);
+    const outcome = await this.#sandbox.execute(
+      code,
+      {},
+      {
+        tools: { names, call },
+        signal: context.signal,
+        onLog,
+        isPaused: () => openQuestions > 0,
+      },
     );
-    const outcome = await this.#sandbox.execute(code, Object.fromEntries(fns), {
-      signal: context.signal,
-      onLog,
-      isPaused: () => openQuestions > 0,
-    });
-    ended.abort(new Error("The script has ended."));
     return { ...outcome, calls };
   }
+}
 
-  #namedIn(code: string): FoundTool[] {
-    const words = new Set(code.match(/[\p{ID_Continue}$]+/gu));
-    return everyTool(this.toolbox.servers).filter(({ tool }) => words.has(tool.function));
-  }
+/** Finds a tool by its wire name, or else by its function's name, as a tree's `call` does. */
+function selectedTool(servers: readonly Server[], serverName: string, name: string): FoundTool {
+  const server = servers.find((one) => one.name === serverName);
+  const tool = server?.tools.find((one) => one.name === name) ?? server?.tools.find((one) => one.function === name);
+  if (server && tool) return { server, tool };
+  const reason = `${serverName}/${name} was not called: there is no such tool, or the selection leaves it out.`;
+  throw new ProjectError("usage", reason);
 }
 
 export function callSignature({ server, tool }: FoundTool, maxLength?: number): string {

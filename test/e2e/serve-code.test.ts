@@ -91,5 +91,96 @@ test("the check takes the idioms of a quick script, and a misspelt key is caught
   expect(
     await text("execute", { code: 'const input = { region: "eu", zoen: 1 }; return servers.s.testHeaders(input);' }),
   ).toContain('no argument "zoen"');
-  expect(await text("execute", { code: 'new Intl.NumberFormat("en")' })).toContain("type errors");
+});
+
+const OPTIONS_SCRIPT = `
+const stop = new AbortController();
+const steps: number[] = [];
+const seen: unknown[] = [(await raw(s.testMultipleContentTypes, {})).content.length, await call("s", "test_simple_text")];
+const onProgress = ({ progress }: { progress: number }) => void (steps.push(progress) === 2 && stop.abort("enough"));
+seen.push(await s.count({}, { signal: stop.signal, onProgress }).catch((reason) => reason), steps);
+seen.push(await s.count({}, { signal: AbortSignal.timeout(50) }).catch((error) => error.name));
+await s.testErrorHandling({}, { onResult: ({ isError }) => seen.push(isError) }).catch((error) => seen.push(error instanceof ToolError));
+configure({ timeoutMs: 50 });
+seen.push(await s.count().catch((error) => [error.code, error instanceof ToolError]));
+seen.push(await call("s", "parcels").catch((error) => /selection/.test(error.message)));
+try { configure({ env: { A: "b" } } as {}); } catch (error) { seen.push(/cannot configure env/.test(String(error))); }
+await close();
+console.log(seen);`;
+
+test.each([
+  ["body", "const { s } = servers;"],
+  [
+    "module",
+    'import { call, close, configure, raw, ToolError } from "./servers/client.js";\nimport * as s from "./servers/s/index.js";',
+  ],
+])("call options and client.ts work in a %s, within the selection", async (form, head) => {
+  write(dir, { [`options-${form}.ts`]: head + OPTIONS_SCRIPT });
+  const printed = await cliOk(dir, ["run", "--sandbox", "--exclude", "parcels", `options-${form}.ts`]);
+  expect(JSON.parse(printed)).toEqual([
+    3,
+    "Plain words.",
+    "enough",
+    [1, 2],
+    "TimeoutError",
+    true,
+    true,
+    ["timeout", false],
+    true,
+    true,
+  ]);
+});
+
+test.each([
+  ["const process = 1;\nexport const go = () => fetch(`${process}`);", [], /part.ts:2 uses fetch/],
+  ["export const go = () => 7311122233344455567;", [], /part.ts: 7311122233344455567 .* too large/],
+  ['export async function go() { throw new Error("boom"); }', ["--no-check"], /boom/],
+  [
+    'import { useClient } from "./servers/client.js";\nexport const go = () => useClient();',
+    ["--no-check"],
+    /cannot use useClient/,
+  ],
+])("a script that imports %s fails", async (part, flags, words) => {
+  write(dir, { "part.ts": part, "whole.ts": 'import { go } from "./part.js";\ngo();' });
+  expect(await cli(dir, ["run", "--sandbox", ...flags, "whole.ts"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(words),
+  });
+});
+
+test("the check knows the generated types and the sandbox's globals, and the call limit is announced", async () => {
+  const { client, text } = await served(dir, ["--mode", "code", "--max-calls", "2"]);
+  const run = (code) => text("execute", { code });
+  expect(
+    await run("const input: TestHeadersInput = {}, options: CallOptions = {}; servers.s.testHeaders(input, options)"),
+  ).toBe("ok");
+  expect(await run("const input: TestHeadersInput = { region: 1 };")).toContain("not assignable to type 'string'");
+  expect(await run("servers.s.steps({}, { timeout: 1 })")).toContain("type errors");
+  expect(await run("const id: { id: number } = { id: 7311122233344455567n }; return id")).toBe(
+    '{"id":"7311122233344455567"}',
+  );
+  expect(await run('new Intl.NumberFormat("de").format(1234.5)')).toBe("1.234,5");
+  for (const code of ["Atomics.add", "fetch", "configure({ env: {} })"])
+    expect(await run(code)).toContain("type errors");
+  expect((await client.listTools()).tools[2].description).toContain("after 2 calls");
+  expect(await run("for (;;) await servers.s.steps();")).toMatch(/limit of 2 calls.*further scripts/);
+});
+
+test("a slow type check holds up no other script, and can be cancelled", async () => {
+  const { call, text } = await served(dir, ["--mode", "code", "--max-scripts", "2"]);
+  const slow = `type D = 0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9;
+    ${Array.from({ length: 2000 }, (_, i) => `{ const a: \`${i}-\${D}\${D}\${D}\${D}\`[number][] = [] as Exclude<\`\${D}\${D}\${D}\${D}\`, ${i}>[]; }`).join("\n")}`;
+  const stop = new AbortController();
+  let ended = 0;
+  const start = () =>
+    call("execute", { code: slow }, { signal: stop.signal })
+      .catch(() => {})
+      .finally(() => ended++);
+  const first = start();
+  expect([await text("execute", { code: "1 + 1" }), ended]).toEqual(["2", 0]);
+  const second = start();
+  expect(await text("execute", { code: "1 + 1" })).toContain("2 scripts are running");
+  stop.abort();
+  await Promise.all([first, second]);
+  await expect.poll(() => text("execute", { code: "1 + 1" }), { timeout: 15_000 }).toBe("2");
 });

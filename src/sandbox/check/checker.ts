@@ -1,17 +1,6 @@
 import { Project, ts } from "ts-morph";
 import { loosenUnknown } from "../../typescript/loosen.js";
-
-export interface Snippet {
-  /** The code to check, as one expression. */
-  code: string;
-  /** The files that the code can use, by absolute path. */
-  files: Record<string, string>;
-}
-
-export interface SnippetError {
-  line: number;
-  message: string;
-}
+import type { Snippet, SnippetError } from "./snippet.js";
 
 const SNIPPET = "/snippet.ts";
 const MAX_FILES_KEPT = 2_000;
@@ -30,6 +19,11 @@ const OPTIONS: ts.CompilerOptions = {
 };
 /** Errors for reading a possibly absent or unknown value. Such a read usually works, or fails clearly when run. */
 const RISKY_READ = new Set([2531, 2532, 2533, 2571, 18046, 18047, 18048, 18049]);
+/** The parts of the language's library that QuickJS lacks. Renaming their declarations makes a use fail the check. */
+const NOT_IN_THE_ENGINE = /\bdeclare var Atomics\b/g;
+/** An unknown value may well fit, and a bigint is sent as an exact JSON number. */
+const HARMLESS_MISMATCH =
+  /type 'unknown' is not assignable|type '(?:bigint|-?\d+n)' is not assignable to type '[^']*\bnumber\b/i;
 const isImplicitType = (code: number): boolean => (code >= 7000 && code < 7100) || code === 2683;
 
 /** Returns a checker that is quick to call again, because it parses the library and each tool's file only once. */
@@ -46,13 +40,15 @@ export function snippetChecker(): (snippet: Snippet) => SnippetError[] {
   const parse = (path: string, text: string): ts.SourceFile => ts.createSourceFile(path, text, ts.ScriptTarget.ESNext);
   const library = parse(
     "/library.d.ts",
-    libraries.map(({ text }) => text.replace(/^\/\/\/.*/gm, "").replace(/\bIntl\b/g, "NotInTheSandbox")).join("\n"),
+    libraries
+      .map(({ text }) => text.replace(/^\/\/\/.*/gm, "").replace(NOT_IN_THE_ENGINE, "$&NotInTheSandbox"))
+      .join("\n"),
   );
   const parsed = new Map<string, { text: string; file: ts.SourceFile }>();
 
-  return ({ code, files }) => {
+  return ({ code, aliases, files }) => {
     if (parsed.size > MAX_FILES_KEPT) parsed.clear();
-    const snippet = parse(SNIPPET, `(${code});export {};`);
+    const snippet = parse(SNIPPET, `(${code});export {};${aliases}`);
     const sources = new Map([library, snippet].map((file) => [file.fileName, file]));
     for (const [path, text] of Object.entries(files)) {
       if (parsed.get(path)?.text !== text) parsed.set(path, { text, file: parse(path, loosenUnknown(text)) });
@@ -79,6 +75,6 @@ export function snippetChecker(): (snippet: Snippet) => SnippetError[] {
         line: snippet.getLineAndCharacterOfPosition(start).line + 1,
         message: ts.flattenDiagnosticMessageText(messageText, "\n"),
       }))
-      .filter(({ message }) => !/type 'unknown' is not assignable/i.test(message));
+      .filter(({ message }) => !HARMLESS_MISMATCH.test(message));
   };
 }

@@ -1,10 +1,10 @@
+import { randomUUID } from "node:crypto";
 import { Worker } from "node:worker_threads";
 import { messageOf, ProjectError } from "../../model/errors.js";
 import type { ExecuteResult, Executor } from "../../model/executor.js";
 import { LIMITS } from "../../model/limits.js";
+import { HostCalls, type SandboxTools } from "./host-calls.js";
 import { DEFAULT_LIMITS, limitMessage, type FromWorker, type SandboxLimits, type ToWorker } from "./protocol.js";
-
-type Functions = Parameters<Executor["execute"]>[1];
 
 export interface ExecuteOptions {
   signal?: AbortSignal;
@@ -12,6 +12,8 @@ export interface ExecuteOptions {
   onLog?: (line: string) => void;
   /** The time limit is paused while this returns true, for example while the user answers a question. */
   isPaused?: () => boolean;
+  /** @internal Tools take call options, and bring the functions of client.ts with them. */
+  tools?: SandboxTools;
 }
 
 const TICK_MS = 50;
@@ -37,16 +39,21 @@ export class SandboxExecutor implements Executor {
   }
 
   /** Never rejects. Anything that stops the script is reported in the `error` of the result. */
-  execute(code: string, fns: Functions, { signal, onLog, isPaused }: ExecuteOptions = {}): Promise<ExecuteResult> {
+  execute(
+    code: string,
+    fns: Parameters<Executor["execute"]>[1],
+    { signal, onLog, isPaused, tools }: ExecuteOptions = {},
+  ): Promise<ExecuteResult> {
     if (signal?.aborted) return Promise.resolve({ result: undefined, error: "The script was cancelled.", logs: [] });
     const [worker = this.#start()] = this.#idle;
     this.#idle.delete(worker);
     const post = (message: ToWorker): void => worker.postMessage(message);
     const logs: string[] = [];
+    const bigintMark = randomUUID();
+    const calls = new HostCalls({ fns, tools, bigintMark }, post);
     return new Promise((resolve) => {
-      let isOver = false;
       const end = (outcome: Omit<ExecuteResult, "logs">, discard = true): void => {
-        isOver = true;
+        calls.end();
         clearInterval(clock);
         signal?.removeEventListener("abort", cancel);
         worker.off("message", onMessage).off("error", crash);
@@ -61,9 +68,9 @@ export class SandboxExecutor implements Executor {
         if (message.kind === "log") {
           logs.push(message.text);
           onLog?.(message.text);
-        } else if (message.kind === "call") {
-          void reply(fns, message).then((json) => isOver || post({ kind: "settle", id: message.id, json }));
-        } else if (message.error === undefined) end({ result: valueIn(message.json) }, message.discard);
+        } else if (message.kind === "cancel") calls.cancel(message.id);
+        else if (message.kind !== "end") void calls.start(message);
+        else if (message.error === undefined) end({ result: valueIn(message.json) }, message.discard);
         else end({ result: undefined, error: message.error }, message.discard);
       };
       let [used, last] = [0, performance.now()];
@@ -75,7 +82,7 @@ export class SandboxExecutor implements Executor {
       }, TICK_MS);
       signal?.addEventListener("abort", cancel);
       worker.on("message", onMessage).on("error", crash).unref();
-      post({ kind: "run", program: code, names: Object.keys(fns) });
+      post({ kind: "run", program: code, setup: { functions: Object.keys(fns), tools: tools?.names, bigintMark } });
     });
   }
 
@@ -102,17 +109,5 @@ function valueIn(json = ""): unknown {
     return (JSON.parse(json) as { value?: unknown }).value;
   } catch {
     return undefined;
-  }
-}
-
-async function reply(fns: Functions, { name, json }: { name: string; json: string }): Promise<string> {
-  try {
-    const fn = Object.hasOwn(fns, name) ? fns[name] : undefined;
-    return JSON.stringify({ value: await fn?.(...(JSON.parse(json) as unknown[])) });
-  } catch (error) {
-    // Only these fields are passed on, because a stack or a cause would tell the script about this machine.
-    const { name: kind = "Error", server, tool, status, body, result } = Object(error) as Record<string, unknown>;
-    const details = kind === "ToolError" && { server, tool, status, body, result };
-    return JSON.stringify({ error: { name: kind, message: messageOf(error), ...details } });
   }
 }

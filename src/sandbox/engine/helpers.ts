@@ -1,17 +1,31 @@
-import type { Json } from "../../model/json.js";
+import { messageOf } from "../../model/errors.js";
+import { INTL_HELPERS } from "./intl-helpers.js";
 
 const URL_PARTS = "href origin protocol username password host hostname port pathname search hash".split(" ");
 const QUERY_METHODS = new Set(["append", "delete", "get", "getAll", "has", "set", "sort", "entries", "keys", "values"]);
 
 /** Pure functions that implement the sandbox's URL, btoa and similar globals. Their arguments are untrusted. */
-export const HELPERS = new Map<string, (first: Json, second: Json) => unknown>([
-  ["btoa", (text) => btoa(String(text))],
-  ["atob", (text) => atob(String(text))],
-  ["encode", (text) => Buffer.from(String(text)).toString("latin1")],
-  ["decode", (bytes) => new TextDecoder().decode(Uint8Array.from(bytes as number[]))],
-  ["url", (given) => urlParts(given as string[])],
-  ["query", (given, step) => changeQuery(given as string, step as string[])],
-]);
+const HELPERS = new Map<string, (...args: never[]) => unknown>(
+  Object.entries({
+    btoa: (text: string) => btoa(String(text)),
+    atob: (text: string) => atob(String(text)),
+    encode: (text: string) => Buffer.from(String(text)).toString("latin1"),
+    decode: (bytes: string, encoding: string) =>
+      new TextDecoder(encoding).decode(Uint8Array.from(JSON.parse(`[${bytes}]`) as number[])),
+    url: urlParts,
+    query: changeQuery,
+    ...INTL_HELPERS,
+  }),
+);
+
+/** Takes a helper's arguments as JSON, and gives its value or its error as JSON. */
+export function callHelper(name: string, json: string): string {
+  try {
+    return JSON.stringify({ value: HELPERS.get(name)?.(...(JSON.parse(json) as never[])) });
+  } catch (error) {
+    return JSON.stringify({ error: { name: (error as Error).name, message: messageOf(error) } });
+  }
+}
 
 function urlParts([address = "", base, part, value = ""]: string[]): object {
   const url = new URL(address, base || undefined);

@@ -1,6 +1,9 @@
+import type { Setup } from "./globals/core.js";
+
 export interface SandboxLimits {
-  /** Wall-clock time, less any discard waiting for the user. */
+  /** Wall-clock time, less any spent waiting for the user. */
   timeoutMs: number;
+  /** The engine's memory. The arguments of unfinished calls may take a quarter as much again. */
   memoryBytes: number;
   stackBytes: number;
   calls: number;
@@ -16,16 +19,30 @@ export const DEFAULT_LIMITS: SandboxLimits = {
   outputBytes: 8 * 1024 * 1024,
 };
 
+/** The host holds several copies of a call's arguments, so they get only this share of the memory limit. */
+export const ARGUMENT_SHARE = 1 / 4;
+
 /** Only text passes into and out of the engine, so values are sent as JSON. */
-export type ToWorker = { kind: "run"; program: string; names: string[] } | { kind: "settle"; id: number; json: string };
+export type ToWorker =
+  | { kind: "run"; program: string; setup: Setup }
+  /** A `callback` is a report from a call that goes on. The other two end the call. */
+  | { kind: "value" | "error" | "callback"; id: number; json: string };
 
 export type FromWorker =
-  | { kind: "call"; id: number; name: string; json: string }
+  | { kind: "call" | "tool"; id: number; name: string; json: string }
+  | { kind: "cancel"; id: number }
   | { kind: "log"; text: string }
   /** `discard` means that the worker must not run another script. */
   | { kind: "end"; json?: string; error?: string; discard: boolean };
 
-export function limitMessage(limit: keyof SandboxLimits, limits: SandboxLimits): string {
+export type Limit = keyof SandboxLimits | "arguments";
+
+const FIXES: Partial<Record<Limit, string>> = {
+  calls: "Do the rest in further scripts that skip what is done, or use a tool that takes many items at once.",
+  arguments: "Send less in each call, or await each large call before the next.",
+};
+
+export function limitMessage(limit: Limit, limits: SandboxLimits): string {
   const size = (bytes: number): string =>
     bytes % 2 ** 20 === 0 ? `${bytes / 2 ** 20} MiB` : bytes % 1024 === 0 ? `${bytes / 1024} KiB` : `${bytes} bytes`;
   const phrases = {
@@ -33,7 +50,8 @@ export function limitMessage(limit: keyof SandboxLimits, limits: SandboxLimits):
     memoryBytes: `memory limit of ${size(limits.memoryBytes)}`,
     stackBytes: `stack limit of ${size(limits.stackBytes)}`,
     calls: `limit of ${limits.calls} calls`,
+    arguments: `limit of ${size(limits.memoryBytes * ARGUMENT_SHARE)} for the arguments of unfinished and failed calls`,
     outputBytes: `output limit of ${size(limits.outputBytes)}`,
   };
-  return `The script passed its ${phrases[limit]} and was stopped.`;
+  return [`The script passed its ${phrases[limit]} and was stopped.`, FIXES[limit]].join(" ").trim();
 }

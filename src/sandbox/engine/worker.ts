@@ -4,10 +4,21 @@ import { parentPort, workerData } from "node:worker_threads";
 import variant from "@jitl/quickjs-wasmfile-release-sync";
 import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSSyncVariant } from "quickjs-emscripten-core";
 import { messageOf } from "../../model/errors.js";
-import { installGlobals, type Bridge } from "./globals.js";
-import { HELPERS } from "./helpers.js";
+import { instrument } from "../instrument.js";
 import { asFunction, stripTypes } from "../program.js";
-import { limitMessage, type FromWorker, type SandboxLimits, type ToWorker } from "./protocol.js";
+import { installCore, type Bridge } from "./globals/core.js";
+import { GLOBALS } from "./globals/index.js";
+import type { TimerKind } from "./globals/timers.js";
+import { callHelper } from "./helpers.js";
+import {
+  ARGUMENT_SHARE,
+  limitMessage,
+  type FromWorker,
+  type Limit,
+  type SandboxLimits,
+  type ToWorker,
+} from "./protocol.js";
+import { MAX_TIMERS, Timers } from "./timers.js";
 
 // Node's types do not declare WebAssembly, and the DOM's types would add many globals that do not exist here.
 declare const WebAssembly: {
@@ -21,7 +32,9 @@ const INITIAL_PAGES = 256;
 const MAX_PAGES_KEPT = 512;
 /** Each log line counts this much extra, so that endless empty lines also reach the output limit. */
 const LINE_BYTES = 64;
-const MAX_TIMERS = 10_000;
+/** An object or array takes about this much of the host's memory, however short its JSON is. */
+const OBJECT_BYTES = 64;
+const GROUPS = GLOBALS.map(({ install, lazy }) => (lazy ? JSON.stringify(lazy) : String(install))).join();
 
 const limits = workerData as SandboxLimits;
 // QuickJS's own memory limit misses some allocations, so the WebAssembly memory is capped instead.
@@ -41,21 +54,20 @@ const engine = await newQuickJSWASMModuleFromVariant(
 );
 
 const post = (message: FromWorker): void => parentPort?.postMessage(message);
-let settle: ((id: number, json: string) => void) | undefined;
-parentPort?.on("message", (message: ToWorker) =>
-  message.kind === "run" ? run(message) : settle?.(message.id, message.json),
-);
+let deliver: ((message: Exclude<ToWorker, { kind: "run" }>) => void) | undefined;
+parentPort?.on("message", (message: ToWorker) => (message.kind === "run" ? run(message) : deliver?.(message)));
 
-function run({ program, names }: Extract<ToWorker, { kind: "run" }>): void {
+function run({ program, setup }: Extract<ToWorker, { kind: "run" }>): void {
   const runtime = engine.newRuntime({ maxStackSizeBytes: limits.stackBytes });
   const vm = runtime.newContext();
-  const timers = new Map<number, NodeJS.Timeout>();
-  const calls = new Set<number>();
-  let [outputBytes, callCount] = [0, 0];
+  const timers = new Timers();
+  /** The size of the arguments of each call in flight, by its id. */
+  const calls = new Map<number, number>();
+  let [outputBytes, argumentBytes, callCount] = [0, 0, 0];
   let returned: string | undefined;
   let ending: { json?: string; error?: string; discard?: boolean } | undefined;
   // This posts at once, because a script can catch the engine's interrupt. The executor then ends this thread.
-  const exceed = (limit: keyof SandboxLimits): void => {
+  const exceed = (limit: Limit): void => {
     if (!ending) post({ kind: "end", ...(ending = { error: limitMessage(limit, limits), discard: true }) });
   };
   const fail = (message: string, stack = ""): void => {
@@ -67,30 +79,30 @@ function run({ program, names }: Extract<ToWorker, { kind: "run" }>): void {
   };
   const fits = (text: string): boolean => (outputBytes += Buffer.byteLength(text) + LINE_BYTES) <= limits.outputBytes;
 
+  const startCall = (kind: "call" | "tool", id: number, name: string, json: string): void => {
+    const bytes = sizeWhenParsed(json);
+    if (++callCount > limits.calls) return exceed("calls");
+    if ((argumentBytes += bytes) > limits.memoryBytes * ARGUMENT_SHARE) return exceed("arguments");
+    calls.set(id, bytes);
+    post({ kind, id, name, json });
+  };
+
   const bridge: Bridge = (action, first = "", second = "") => {
-    const id = Number.parseInt(first);
     if (ending) return "null";
+    if (action === "helper") return callHelper(first, second);
+    const [id, name] = [Number.parseInt(first), first.slice(first.indexOf(" ") + 1)];
+    if (action === "source") return `(${GLOBALS[id]?.install})`;
     if ((action === "log" || action === "end") && !fits(first)) exceed("outputBytes");
     else if (action === "log") post({ kind: "log", text: first });
     else if (action === "end") returned = first;
     else if (action === "fail") fail(first, second);
-    else if (action === "call" && ++callCount > limits.calls) exceed("calls");
-    else if (action === "call" && calls.add(id))
-      post({ kind: "call", id, name: first.slice(first.indexOf(" ") + 1), json: second });
+    else if (action === "call" || action === "tool") startCall(action, id, name, second);
     else if (action === "timer" && timers.size >= MAX_TIMERS) fail(`More than ${MAX_TIMERS} timers are waiting.`);
-    else if (action === "timer") startTimer(id, Math.min(Number(second) || 0, 2 ** 31 - 1));
-    else if (action === "clear") forget(id);
-    else return JSON.stringify(HELPERS.get(action)?.(JSON.parse(first), JSON.parse(second || "null")));
+    else if (action === "timer")
+      timers.start(id, name as TimerKind, Number(second), () => deliver?.({ kind: "value", id, json: "{}" }));
+    else if (action === "cancel" && calls.delete(id)) post({ kind: "cancel", id });
+    else if (action === "cancel") timers.clear(id);
     return "";
-  };
-  const startTimer = (id: number, ms: number): void => {
-    const timer = setTimeout(() => settle?.(id, "{}"), ms);
-    timers.set(id, timer);
-  };
-  const forget = (id: number): void => {
-    clearTimeout(timers.get(id));
-    timers.delete(id);
-    calls.delete(id);
   };
 
   const evaluate = (code: string, file: string): void =>
@@ -99,37 +111,59 @@ function run({ program, names }: Extract<ToWorker, { kind: "run" }>): void {
     try {
       enter();
       runtime.executePendingJobs().unwrap();
-      // Unawaited calls still finish, as under Node. Once there is a result, a timer is taken for an unused time-out.
-      if (returned !== undefined && calls.size === 0 && (timers.size === 0 || returned !== "{}"))
+      const unawaited = ending
+        ? 0
+        : vm.unwrapResult(vm.callFunction(afterJobs, vm.undefined)).consume(vm.getNumber.bind(vm));
+      // Unawaited calls still finish, as under Node.
+      if (calls.size === 0 && returned === undefined && timers.size === 0)
+        fail("The script waits for a promise that nothing can settle.");
+      if (calls.size === 0 && returned !== undefined && !timers.keepAlive(returned === "{}" || unawaited > 0)) {
+        if (timers.has("timeout"))
+          bridge("log", "The script returned before a setTimeout was due, so its callback did not run.");
         ending ??= { json: returned };
-      else if (calls.size + timers.size === 0) fail("The script waits for a promise that nothing can settle.");
+      }
     } catch (error) {
       fail(`${(error as Error).name}: ${messageOf(error)}`, (error as Error).stack);
       // An exception that unwound through the engine may have corrupted its state.
       if (ending && !ending.error?.startsWith("SyntaxError")) ending.discard = true;
     }
     if (!ending) return;
-    settle = undefined;
-    for (const id of timers.keys()) forget(id);
+    deliver = undefined;
+    timers.clearAll();
     const discard = ending.discard === true || wasmMemory.buffer.byteLength > MAX_PAGES_KEPT * PAGE_BYTES;
     post({ kind: "end", ...ending, discard });
-    if (!discard) for (const part of [resume, vm, runtime]) part.dispose();
+    if (!discard) for (const part of [resume, afterJobs, vm, runtime]) part.dispose();
   };
 
   runtime.setInterruptHandler(() => ending !== undefined);
   vm.newFunction("bridge", (...args) =>
     vm.newString(bridge(...(args.map((one) => vm.getString(one)) as [string]))),
   ).consume((handle) => vm.setProp(vm.global, "inside", handle));
-  evaluate(`inside = (${installGlobals})(inside, ${JSON.stringify(names)})`, "globals");
-  const resume = vm.unwrapResult(vm.evalCode("inside.settle"));
-  settle = (id, json) =>
+  evaluate(`inside = (${installCore})(inside, ${JSON.stringify(setup)}, [${GROUPS}])`, "globals");
+  const resume = vm.unwrapResult(vm.evalCode("inside.deliver"));
+  const afterJobs = vm.unwrapResult(vm.evalCode("inside.afterJobs"));
+  deliver = ({ kind, id, json }) =>
     step(() => {
-      forget(id);
+      timers.clear(id);
+      // The arguments of a call that failed or was cancelled may still be queued for a server that reads nothing.
+      if (kind === "value") argumentBytes -= calls.get(id) ?? 0;
+      if (kind !== "callback") calls.delete(id);
       if (json.length * 2 > limits.memoryBytes) return exceed("memoryBytes");
       const args = [vm.newNumber(id), vm.newString(json)];
       vm.unwrapResult(vm.callFunction(resume, vm.undefined, args)).dispose();
       for (const handle of args) handle.dispose();
     });
-  const script = (): string => stripTypes(asFunction(program)).replace(/;\s*$/, "");
+  const script = (): string => instrument(stripTypes(asFunction(program)).replace(/;\s*$/, ""));
   step(() => evaluate(`[inside.run, delete globalThis.inside][0](${script()})`, "script.ts"));
+}
+
+function sizeWhenParsed(json: string): number {
+  let [objects, inString] = [0, false];
+  for (let at = 0; at < json.length; at++) {
+    const character = json[at];
+    if (character === "\\") at++;
+    else if (character === '"') inString = !inString;
+    else if (!inString && (character === "{" || character === "[")) objects++;
+  }
+  return Buffer.byteLength(json) + objects * OBJECT_BYTES;
 }

@@ -11,7 +11,7 @@ import type { OpenClient } from "../../project/open-client.js";
 import { lockStamp } from "../../project/tree/read-lock.js";
 import { readShapes } from "../../project/tree/shapes-file.js";
 import { finderFor } from "../../project/tree/tree-finder.js";
-import type { SandboxLimits } from "../../sandbox/engine/protocol.js";
+import { DEFAULT_LIMITS, type SandboxLimits } from "../../sandbox/engine/protocol.js";
 import { replyTo } from "../../sandbox/reply.js";
 import { callSignature, ScriptRunner } from "../../sandbox/script-runner.js";
 import type { Toolbox } from "../../sandbox/toolbox.js";
@@ -105,7 +105,8 @@ export function codeService(
         description:
           'Run TypeScript, the body of an async function, and get what it returns and logs. Call a tool as `await servers["server"].tool({ ... })`; ' +
           "it gives the parsed result or throws. The code is type-checked first. Chain calls, use Promise.all, and return only what you need. " +
-          "Globals: console, setTimeout, URL, URLSearchParams, TextEncoder, TextDecoder, atob, btoa. There are no imports, files or fetch, and no state between scripts.",
+          `A script is stopped after ${options.limits?.calls ?? DEFAULT_LIMITS.calls} calls, so split larger jobs. ` +
+          "Globals: console, setTimeout, Intl, URL, URLSearchParams, TextEncoder, TextDecoder, atob, btoa. There are no imports, files or fetch, and no state between scripts.",
         properties: { code: { type: "string", maxLength: SCRIPT_CHARACTERS } },
         required: ["code"],
         readOnly: isReadOnly,
@@ -117,7 +118,7 @@ export function codeService(
         }
         running++;
         try {
-          await runner.check(code);
+          await runner.check(code, { signal: call.signal });
           const outcome = await runner.run(code, call);
           await learnShapes();
           return replyTo(outcome, options.replyCharacters ?? LIMITS.replyCharacters);
