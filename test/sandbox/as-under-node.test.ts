@@ -1,3 +1,4 @@
+import { runInThisContext } from "node:vm";
 import { SandboxExecutor } from "mcp-project";
 import { expect, test } from "vitest";
 
@@ -83,7 +84,7 @@ test.each([
     return [order, same instanceof Promise, Promise.resolve(same) === same];
   })()`,
 ])("%s gives what Node gives", async (code) => {
-  expect(await sandbox.execute(`return ${code}`, {})).toEqual({ result: await (0, eval)(code), logs: [] });
+  expect(await sandbox.execute(`return ${code}`, {})).toEqual({ result: await runInThisContext(code), logs: [] });
 });
 
 test("a large integer keeps its digits, or is refused", async () => {

@@ -90,9 +90,9 @@ function milliseconds(option: string, value: unknown): number {
 }
 
 /** Only these fields are passed on, because a stack or a cause would tell the script about this machine. */
-function errorFields(error: unknown): { name: string } {
+function errorFields(error: unknown): { name: string; message: string } {
   const { name = "Error", server, tool, code, data, status, body, result } = Object(error) as Record<string, unknown>;
   const details =
     name === "ToolError" ? { server, tool, code, data, status, body, result } : name === "ProjectError" && { code };
-  return { name: String(name), ...{ message: messageOf(error), ...details } };
+  return { name: String(name), message: messageOf(error), ...details };
 }

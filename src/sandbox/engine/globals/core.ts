@@ -72,6 +72,7 @@ export interface Inside {
 export function installCore(bridge: Bridge, setup: Setup, groups: (Globals["install"] | string[])[]): Inside {
   const { parse, stringify } = JSON;
   // An indirect call evaluates in the global scope.
+  // oxlint-disable-next-line no-eval -- This is the engine's own eval, inside the sandbox.
   const evaluate = globalThis.eval;
   const listeners = new Map<number, (reply: Reply) => void>();
   let lastId = 0;
@@ -147,7 +148,9 @@ export function installCore(bridge: Bridge, setup: Setup, groups: (Globals["inst
     for (const name of group) {
       Object.defineProperty(globalThis, name, {
         get: () => (loaded ??= evaluate(bridge("source", String(index)))(core))?.[name],
-        set: (value) => define(name, value),
+        set(value) {
+          define(name, value);
+        },
         configurable: true,
       });
     }
