@@ -119,8 +119,19 @@ test("search and suggest print signatures and reasons, and read the project's wo
   const dir = project({ "garden.json": { tools: [...garden, ...many] } });
   await cliOk(dir, []);
   expect(await cliOk(dir, ["search", "water", "--limit", "1"])).toBe(
-    "garden/waterPlant.ts\n  waterPlant({ plantId: string }): unknown\n  Water a plant\n",
+    "servers.garden.waterPlant({ plantId: string }): unknown\n  Water a plant\n" +
+      "For run, import a function from its file, such as servers/garden/waterPlant.ts. An unknown result is text, or parsed JSON.\n",
   );
+  const queriesOf = async (...words) =>
+    JSON.parse(await cliOk(dir, ["search", ...words, "--limit", "1", "--json"])).map((hit) => [
+      hit.query,
+      hit.function,
+    ]);
+  expect(await queriesOf("water a plant", "order soil")).toEqual([
+    ["water a plant", "waterPlant"],
+    ["order soil", "orderSoil"],
+  ]);
+  expect(await queriesOf("water", "a plant")).toEqual([["water a plant", "waterPlant"]]);
   expect(await cliOk(dir, ["search", "compost", "--json"])).toBe("[]\n");
   write(dir, { "servers/mcp-project.words.json": '\uFEFF// ours\r\n[["Compost", "soil"],]' });
   expect(await cliOk(dir, ["search", "compost"])).toContain("orderSoil");

@@ -5,7 +5,7 @@ import { SHAPES_FILE } from "../../model/shapes.js";
 import type { Posting, ToolIndex } from "../../search/rank/tool-index.js";
 import { requireLockBytes } from "./read-lock.js";
 import { digest, readCachedLines, writeCachedLines } from "../../platform/user-cache.js";
-import { finderOf, type Finder, type SearchHit } from "../../search/finder.js";
+import { finderOf, type Finder, type ToolHit } from "../../search/finder.js";
 import { ProjectError } from "../../model/errors.js";
 import { shownPath } from "../../model/paths.js";
 import type { Server } from "../../model/server.js";
@@ -52,7 +52,7 @@ function fromLines(lineAt: (line: number) => string): Omit<Finder, "vocabulary">
   const postings = new Map(
     terms.map((term, i) => [term, () => JSON.parse(lineAt(1 + rest.tools.length + i)) as Posting]),
   );
-  return { index: { ...rest, postings }, hit: (tool) => JSON.parse(lineAt(1 + tool)) as SearchHit };
+  return { index: { ...rest, postings }, hit: (tool) => JSON.parse(lineAt(1 + tool)) as ToolHit };
 }
 
 /** Reads the synonyms that the project keeps beside its lock file. */

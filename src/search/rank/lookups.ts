@@ -160,7 +160,7 @@ function suppliesOf(card: ToolCard): Map<string, Omit<Supply, "tool">> {
 }
 
 /** Guesses whether a tool is read-only, from its hint or its verb. It is for ranking only, never for safety. */
-export function isReader(tool: Tool): boolean {
+function isReader(tool: Tool): boolean {
   const route = routeOf(tool);
   const terms = termsOf(`${tool.label ?? tool.name} ${route?.path.split("/").at(-1) ?? ""}`);
   const verb = terms.find((term) => isAction(term) || FINDS.has(term)) ?? "";

@@ -1,5 +1,7 @@
+import type { Effect } from "./effect.js";
 import { termsIn, type Query } from "./query.js";
 import type { ToolIndex } from "./tool-index.js";
+import { isReading } from "./vocabulary.js";
 
 export interface Match {
   /** The tool's position in the index. */
@@ -18,15 +20,21 @@ export function matchTools(index: ToolIndex, { concepts, wants }: Query): Match[
   const sums = new Map<number, number>();
   for (const { scores } of concepts) for (const [tool, score] of scores) sums.set(tool, (sums.get(tool) ?? 0) + score);
   const asked = termsIn(concepts);
+  // A question has no verb such as "list" or "get", but means one.
+  const isAsked = (term: string): boolean => asked.has(term) || (wants === "answer" && isReading(term));
   return bestFirst(
     [...sums].map(([tool, sum]) => {
-      const { terms: name = "", deprecated, reads } = index.tools[tool] ?? {};
+      const { terms: name = "", deprecated, effect } = index.tools[tool] ?? {};
       const terms = name.split(" ");
-      const share = terms.filter((term) => asked.has(term)).length / Math.max(1, terms.length);
-      const effect = wants === undefined || reads === (wants === "reading") ? 1 : OTHER_EFFECT;
-      return { tool, score: sum * (1 + WHOLE_NAME * share) * (deprecated ? DEPRECATED : 1) * effect };
+      const share = terms.filter(isAsked).length / Math.max(1, terms.length);
+      const fit = suits(effect, wants) ? 1 : OTHER_EFFECT;
+      return { tool, score: sum * (1 + WHOLE_NAME * share) * (deprecated ? DEPRECATED : 1) * fit };
     }),
   );
+}
+
+export function suits(effect: Effect | undefined, wants: Query["wants"]): boolean {
+  return wants === undefined || effect === "either" || (effect === "write") === (wants === "change");
 }
 
 export function bestFirst<M extends Match>(matches: M[]): M[] {

@@ -1,6 +1,8 @@
 import { distance } from "fastest-levenshtein";
+import { askingOf, type Asking } from "./asking.js";
 import type { ToolIndex } from "./tool-index.js";
-import { isAction, isReading, synonymsIn, type Vocabulary } from "./vocabulary.js";
+import { isAction, synonymsIn, type Vocabulary } from "./vocabulary.js";
+import { plainWording } from "./wording.js";
 import { isUnspaced, stemOf, termsOf, wordsOf } from "./words.js";
 
 /** One word of a query, with a score for each tool that matches it. */
@@ -15,33 +17,36 @@ export interface Concept {
   scores: Map<number, number>;
 }
 
-export interface Query {
+export interface Query extends Asking {
   concepts: Concept[];
   /** The query refers to a particular thing by name, so a tool that looks up its id is likely to be needed. */
   hasName: boolean;
-  /** Whether the query asks to read or to change something. It is absent if the wording does not show that. */
-  wants?: "reading" | "change";
 }
 
 /** One interpretation of a word: terms that must all match, and a weight that is 1 for the word itself. */
 export interface Reading {
   terms: string[];
   weight: number;
+  /** The positions of the tools to which it applies, if it belongs to one server's domain. */
+  range?: [number, number];
+  /** It is only spelt like the word, so it may mean something else. */
+  isSpelling?: boolean;
 }
 
 const MOST_WORDS = 200;
 const MOST_CHARACTERS = 4000;
-const POLITE_ME = /(?<=\b(?:give|show|tell|help|get|find|make|let|for)) me\b/gi;
-const QUESTION = /^\W*(?:please )?(?:who|what|which|when|where|why|how|is|are|does|did|tell|give)\b/i;
 const SHORT_QUERY = 8;
 const LONGEST_PHRASE = 3;
 const QUOTED = /(?<![\p{L}\p{N}])(?:"[^"]*"|'[^']*'|“[^”]*”|‘[^’]*’|[#@][\w-]+)/gu;
 const CAPITALISED = /(?<=[\p{L}\p{N},] +)\p{Lu}[\p{L}\p{N}]+/gu;
 /** These weigh each kind of inexact match against an exact one, which has the weight 1. */
 const SYNONYM = 0.6;
+const DOMAIN_WORD = 0.8;
 const TYPO = 0.8;
 const PART_OF_WORD = 0.4;
 const IN_QUOTES = 0.3;
+/** What every tool of a server gains for a word that is one of the server's topics. */
+const TOPIC = 1;
 /** Scores are raised to this power below 1, so that matching two words beats matching one very well. */
 const FLATTENING = 0.55;
 /** The weight of a verb. Many tools share a verb, so nouns count for more. */
@@ -50,11 +55,7 @@ const VERB = 0.8;
 const SENTENCE = 4;
 
 export function readQuery(index: ToolIndex, typed: string, vocabulary: Vocabulary): Query {
-  const text = typed
-    .slice(0, MOST_CHARACTERS)
-    .replace(POLITE_ME, "")
-    .replace(/\bhow many\b/gi, "how count")
-    .replace(/\S+/g, kindOfAddress);
+  const text = plainWording(typed.slice(0, MOST_CHARACTERS));
   const plain = new Set(wordsOf(text.replace(QUOTED, " ")));
   const names = new Set([...(text.match(QUOTED) ?? []), ...(text.match(CAPITALISED) ?? [])].flatMap(wordsOf));
   const words = wordsOf(text).slice(0, MOST_WORDS);
@@ -62,8 +63,10 @@ export function readQuery(index: ToolIndex, typed: string, vocabulary: Vocabular
   const synonyms = synonymsIn(vocabulary);
 
   const drafts = new Map<string, { word: string; readings: Reading[] }>();
-  const others = (phrase: string): Reading[] =>
-    (synonyms.get(phrase) ?? []).map((other) => ({ terms: other.split(" "), weight: SYNONYM }));
+  const others = (phrase: string): Reading[] => [
+    ...(synonyms.get(phrase) ?? []).map((other) => ({ terms: other.split(" "), weight: SYNONYM })),
+    ...domainReadings(index, phrase),
+  ];
   words.forEach((word, at) => {
     const stem = stems[at] ?? word;
     const readings = [
@@ -83,24 +86,46 @@ export function readQuery(index: ToolIndex, typed: string, vocabulary: Vocabular
   });
 
   const concepts = [...drafts].map(([stem, { word, readings }]): Concept => {
-    const scores = scoreReadings(index, readings, (plain.has(word) ? 1 : IN_QUOTES) * (isAction(stem) ? VERB : 1));
+    const worth = (plain.has(word) ? 1 : IN_QUOTES) * (isAction(stem) ? VERB : 1);
+    const scores = scoreReadings(index, readings, worth);
+    for (const { range, topics } of index.servers) {
+      if (!topics.includes(stem)) continue;
+      for (let tool = range[0]; tool < range[1]; tool++) scores.set(tool, (scores.get(tool) ?? 0) + TOPIC * worth);
+    }
     return { word, readings, isAction: isAction(stem) && !word.endsWith("s"), isName: names.has(word), scores };
   });
   const isUnknown = ({ scores, word }: Concept): boolean => scores.size === 0 && !/^\d+$/.test(word);
   const hasName =
     names.size > 0 || /\b(named|called|titled)\b/i.test(text) || (words.length >= SENTENCE && concepts.some(isUnknown));
-  const [first = ""] = stems;
-  if (QUESTION.test(text) || isReading(first)) return { concepts, hasName, wants: "reading" };
-  return { concepts, hasName, wants: isAction(first) ? "change" : undefined };
+  return { concepts, hasName, ...askingOf(text.replace(QUOTED, " it "), concepts) };
+}
+
+function domainReadings({ servers }: ToolIndex, phrase: string): Reading[] {
+  return servers.flatMap(({ range, meanings }) =>
+    meanings
+      .flatMap(([said, meant]) => (said.includes(phrase) ? meant : []))
+      .map((other) => ({ terms: other.split(" "), weight: DOMAIN_WORD, range })),
+  );
+}
+
+/** Lists the readings of a word that apply to one tool. */
+export function readingsFor({ readings }: Concept, tool: number): Reading[] {
+  return readings.filter((reading) => appliesTo(reading, tool));
+}
+
+function appliesTo({ range }: Reading, tool: number): boolean {
+  return !range || (tool >= range[0] && tool < range[1]);
 }
 
 /** Scores each tool by its best reading. A reading of several terms gets the score of its weakest term. */
 function scoreReadings({ postings }: ToolIndex, readings: readonly Reading[], worth: number): Map<number, number> {
   const best = new Map<number, number>();
-  for (const { terms, weight } of readings) {
+  for (const reading of readings) {
+    const { terms, weight } = reading;
     const [first, ...others] = terms.flatMap((term) => postings.get(term)?.() ?? []);
     const also = others.map(({ tools, scores }) => new Map(tools.map((tool, i) => [tool, scores[i] ?? 0])));
     first?.tools.forEach((tool, i) => {
+      if (!appliesTo(reading, tool)) return;
       const weakest = also.reduce((least, scores) => Math.min(least, scores.get(tool) ?? 0), first.scores[i] ?? 0);
       const score = weakest ** FLATTENING * weight * worth;
       if (score > (best.get(tool) ?? 0)) best.set(tool, score);
@@ -113,7 +138,7 @@ function scoreReadings({ postings }: ToolIndex, readings: readonly Reading[], wo
 function spellings(index: ToolIndex, word: string, isName: boolean, length: number): Reading[] {
   const as =
     (weight: number) =>
-    (other: string): Reading => ({ terms: termsOf(other), weight });
+    (other: string): Reading => ({ terms: termsOf(other), weight, isSpelling: weight === PART_OF_WORD });
   if (isUnspaced(word))
     return word.length === 1 ? index.words.filter((other) => other.includes(word)).map(as(TYPO)) : [];
   if (word.length < 4 || isName || /\d/.test(word)) return [];
@@ -129,14 +154,6 @@ function isTypo(typed: string, word: string): boolean {
   const edits = distance(typed, word);
   const isSwap = edits === 2 && typed.split("").sort().join("") === word.split("").sort().join("");
   return isSwap || edits <= (typed.length < 9 ? 1 : 2);
-}
-
-/** Reduces a URL to "url" and its host, and a path to "file" and its extension. The rest says nothing of a tool. */
-function kindOfAddress(word: string): string {
-  const host = /^https?:\/\/(?:www\.)?([\w-]+)/i.exec(word)?.[1];
-  if (host !== undefined) return `url ${host}`;
-  const extension = /^\W*(?:~|\.{1,2}|[a-z]:)?[\\/].*\.([a-z]\w{0,4})\W*$/i.exec(word.slice(0, 300))?.[1];
-  return extension === undefined ? word : `file ${extension}`;
 }
 
 export function termsIn(concepts: readonly Concept[]): Set<string> {

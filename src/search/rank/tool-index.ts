@@ -1,6 +1,8 @@
 import MiniSearch, { type Options } from "minisearch";
 import { routeOf, type Server } from "../../model/server.js";
-import { isReader, lookupsOf, type Lookups } from "./lookups.js";
+import { effectsOf, type Effect } from "./effect.js";
+import { lookupsOf, type Lookups } from "./lookups.js";
+import { serverWordsOf, type ServerWords } from "./server-words.js";
 import { cardsOf, TEXT_FIELDS, textOf, type ToolText } from "./tool-card.js";
 import { termsOf, wordsOf } from "./words.js";
 
@@ -9,6 +11,7 @@ export interface ToolIndex extends Lookups {
   tools: IndexedTool[];
   /** The unstemmed words of names, tags and summaries, which are used to correct typos in a query. */
   words: string[];
+  servers: ServerWords[];
   /** For each term, the tools that contain it and their BM25 scores, computed or read from a cache on demand. */
   postings: ReadonlyMap<string, () => Posting>;
 }
@@ -26,7 +29,9 @@ export interface IndexedTool {
   terms: string;
   /** The terms of its summary, joined by spaces. It is empty if there are more than LONGEST_GIST. */
   gist: string;
-  reads: boolean;
+  /** The first term of its summary, which is usually a verb. */
+  opening: string;
+  effect: Effect;
   deprecated?: boolean;
 }
 
@@ -52,6 +57,7 @@ const OPTIONS: Options<ToolText & { id: number }> = {
 
 export function indexTools(servers: readonly Server[]): ToolIndex {
   const cards = servers.flatMap(cardsOf);
+  const effects = servers.flatMap(effectsOf);
   const terms = new Set<string>();
   const engine = new MiniSearch({ ...OPTIONS, processTerm: (term) => (terms.add(term), term) });
   const words = new Set<string>();
@@ -69,7 +75,8 @@ export function indexTools(servers: readonly Server[]): ToolIndex {
       function: fn,
       terms: own.join(" "),
       gist: gist.length <= LONGEST_GIST ? gist.join(" ") : "",
-      reads: isReader(card.tool),
+      opening: gist[0] ?? "",
+      effect: effects[id] ?? "write",
       ...(deprecated && { deprecated }),
     };
   });
@@ -81,5 +88,5 @@ export function indexTools(servers: readonly Server[]): ToolIndex {
     };
   };
   const postings = new Map([...terms].map((term) => [term, () => postingOf(term)]));
-  return { tools, words: [...words], postings, ...lookupsOf(cards) };
+  return { tools, words: [...words], servers: serverWordsOf(servers), postings, ...lookupsOf(cards) };
 }

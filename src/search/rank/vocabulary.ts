@@ -12,7 +12,8 @@ const VERBS = [
   FINDING_VERBS,
   "create, make, new, add, generate, build",
   "add, append, insert, attach, put",
-  "update, edit, modify, change, set, patch, rename, adjust",
+  "update, edit, modify, change, set, patch, rename, adjust, fix, correct",
+  "adjust, increase, decrease, turn",
   "delete, remove, erase, drop, destroy, clear, discard",
   "create, open",
   "invite, invite member, invite user, add member, add user",
@@ -20,6 +21,7 @@ const VERBS = [
   "send, post, publish, submit, notify",
   "save, write, store",
   "start, begin, launch, resume",
+  "start, run",
   "run, execute, trigger, invoke",
   "stop, halt, cancel, abort, terminate, kill",
   "pause, suspend",
@@ -40,8 +42,9 @@ const VERBS = [
   "convert, transform",
 ];
 const QUALIFIERS = ["latest, newest, recent", "me, my, mine, current user, authenticated user"];
+const ABBREVIATIONS = ["repo, repository", "db, database", "folder, directory", "config, configuration, settings"];
 const wordsIn = (group: string): string[] => group.split(", ");
-const GENERAL: Vocabulary = [...VERBS, ...QUALIFIERS].map(wordsIn);
+const GENERAL: Vocabulary = [...VERBS, ...QUALIFIERS, ...ABBREVIATIONS].map(wordsIn);
 
 /** Maps each word or phrase to its synonyms. Both are written as their terms joined by spaces. */
 export function synonymsIn(own: Vocabulary): Map<string, string[]> {
@@ -63,7 +66,26 @@ export function isAction(term: string): boolean {
   return ACTIONS.has(term);
 }
 
-const READINGS = new Set(termsOf(`${READING_VERBS} ${FINDING_VERBS}`));
+const READINGS = new Set(
+  termsOf(`${READING_VERBS} ${FINDING_VERBS} analyse analyze browse calculate compare compute convert count diff download
+    explain explore extract inspect preview return see suggest summarise summarize validate verify`),
+);
+const DESTROYING_VERBS = "delete remove erase drop destroy clear discard purge wipe truncate uninstall kill terminate";
+const DESTROYING = new Set(termsOf(DESTROYING_VERBS));
+const CHANGING = new Set(
+  termsOf(`${DESTROYING_VERBS} apply archive assign checkout click close commit deploy exec fill fork format grant init install
+    lock manage mark merge optimize pay push reboot refund reply rerun reset restart restore revert revoke rollback scale switch
+    sync unlock upgrade upsert`),
+);
+
+/** Whether a term is a verb that changes something. */
+export function isChanging(term: string): boolean {
+  return CHANGING.has(term) || (ACTIONS.has(term) && !READINGS.has(term));
+}
+
+export function isDestroying(term: string): boolean {
+  return DESTROYING.has(term);
+}
 
 export function isReading(term: string): boolean {
   return READINGS.has(term);

@@ -1,8 +1,9 @@
-import { bestFirst, matchTools, type Match } from "../rank/match.js";
-import { termsIn, type Concept, type Query } from "../rank/query.js";
+import { bestFirst, matchTools, suits, type Match } from "../rank/match.js";
+import { readingsFor, termsIn, type Concept, type Query } from "../rank/query.js";
 import type { IndexedTool, ToolIndex } from "../rank/tool-index.js";
 import { isAction } from "../rank/vocabulary.js";
 import { stemOf, termsOf } from "../rank/words.js";
+import { isAskedFor } from "./permission.js";
 
 const CANDIDATES = 200;
 const IN_SUMMARY = 0.9;
@@ -10,7 +11,7 @@ const IN_PROSE = 0.3;
 /** The bonus for also matching earlier parts of the intent, since a task tends to stay with one kind of thing. */
 const CONTEXT = 0.3;
 const SAME_SERVER = 0.15;
-const TEXT_MATCH = 0.2;
+const TEXT_MATCH = 1;
 /** The penalty per word of a name. Of two tools that fit, the one with the shorter name is the more general. */
 const EACH_WORD = 0.08;
 const DEPRECATED = 0.7;
@@ -22,14 +23,16 @@ const OTHER_EFFECT = 0.6;
 const DESTRUCTIVE = new Set(termsOf("delete remove"));
 
 /** Scores from 0 to 1 how well a tool matches a word: highest in its name, then its summary, then any other text. */
-export function howWell({ tools }: ToolIndex, tool: number, { readings, scores }: Concept): number {
+export function howWell({ tools }: ToolIndex, tool: number, concept: Concept): number {
   const { terms: name = "", gist = "" } = tools[tool] ?? {};
   const within = (own: string): number =>
     Math.max(
       0,
-      ...readings.map(({ terms, weight }) => (terms.every((term) => own.split(" ").includes(term)) ? weight : 0)),
+      ...readingsFor(concept, tool).map(({ terms, weight }) =>
+        terms.every((term) => own.split(" ").includes(term)) ? weight : 0,
+      ),
     );
-  return Math.max(within(name), IN_SUMMARY * within(gist), scores.has(tool) ? IN_PROSE : 0);
+  return Math.max(within(name), IN_SUMMARY * within(gist), concept.scores.has(tool) ? IN_PROSE : 0);
 }
 
 /** Picks the tool that best matches one part of an intent and has the fewest unrelated words in its name. */
@@ -53,7 +56,9 @@ export function bestToolFor(
     (things.length === 0 && fitOf(tool, verb ? [verb] : part.concepts) > 0) ||
     fitOf(tool, things) > 0 ||
     (fitOf(tool, part.concepts) === 1 && fitOf(tool, context) > 0);
-  const candidates = matchTools(index, part).filter(isAbout).slice(0, CANDIDATES);
+  const candidates = matchTools(index, part)
+    .filter((match) => isAbout(match) && isAskedFor(index, match.tool, part))
+    .slice(0, CANDIDATES);
 
   const worth = new Map<string, number>([
     ...(verb ? [] : IMPLIED).map((term) => [term, HALF_ASKED] as const),
@@ -80,7 +85,7 @@ export function bestToolFor(
       contextOf(tool) +
       (servers.has(own?.server) ? SAME_SERVER : 0) +
       (TEXT_MATCH * score) / (candidates[0]?.score ?? 1);
-    const effect = part.wants === undefined || own?.reads === (part.wants === "reading") ? 1 : OTHER_EFFECT;
+    const effect = suits(own?.effect, part.wants) ? 1 : OTHER_EFFECT;
     return { tool, score: own ? cover * gain * effect * focusOf(own, worth) : 0 };
   };
   return bestFirst(candidates.map(judge))[0]?.tool;

@@ -1,9 +1,10 @@
 import { ProjectError } from "../../model/errors.js";
 import { didYouMean } from "../../model/nearest.js";
+import { isQuestion } from "../rank/asking.js";
 import type { Need } from "../rank/lookups.js";
 import { matchTools, scoresOf, type Match } from "../rank/match.js";
 import { lookupsFor } from "../rank/prerequisites.js";
-import { readQuery, type Concept } from "../rank/query.js";
+import { readQuery, type Concept, type Query } from "../rank/query.js";
 import type { ToolIndex } from "../rank/tool-index.js";
 import type { Vocabulary } from "../rank/vocabulary.js";
 import { wordsOf } from "../rank/words.js";
@@ -46,9 +47,12 @@ export function suggestTools(index: ToolIndex, intent: string, vocabulary: Vocab
   const answered: number[] = [];
   const unmatched = new Set<string>();
   const summaryVerbs = new Set(index.tools.map(({ gist }) => gist.split(" ")[0]));
+  // In "who can create and delete labels?", the second part belongs to the question too.
+  const isOneQuestion = isQuestion(intent) && /^[^.?!]*\?\s*$/.test(intent);
   const groups = partsOf(intent, summaryVerbs).map(({ text, queries, isListed }) => {
     const tools = queries.flatMap((words) => {
-      const query = readQuery(index, words, vocabulary);
+      const read = readQuery(index, words, vocabulary);
+      const query: Query = isOneQuestion ? { ...read, wants: "answer", verbs: [] } : read;
       const tool = bestToolFor(index, query, isListed ? [] : before, [...chosen]);
       const asked = query.concepts.filter(({ isName, word }) => !isName && !/^\d+$/.test(word));
       for (const concept of asked) {
@@ -58,7 +62,8 @@ export function suggestTools(index: ToolIndex, intent: string, vocabulary: Vocab
       }
       if (tool === undefined) return [];
       const matched = query.concepts.filter((concept) => howWell(index, tool, concept) > 0).map(({ word }) => word);
-      return choose(tool, `matches ${matched.join(", ")}`, false);
+      const warning = index.tools[tool]?.effect === "either" ? "; it runs any query, so it can also write" : "";
+      return choose(tool, `matches ${matched.join(", ")}${warning}`, false);
     });
     before.push(...readQuery(index, text, vocabulary).concepts);
     return { part: text, tools };
@@ -72,7 +77,7 @@ export function suggestTools(index: ToolIndex, intent: string, vocabulary: Vocab
     const isSupplied =
       earlier.some((other) => isMaker(index, other, need)) ||
       lookups.some((lookup) => chosen.has(lookup.tool) && !isMaker(index, lookup.tool, need));
-    return isSupplied ? undefined : lookups.find((lookup) => !isMaker(index, lookup.tool, need));
+    return isSupplied ? undefined : lookups.find((lookup) => index.tools[lookup.tool]?.effect === "read");
   };
   for (const { tools } of groups) {
     // Lookups are appended to `tools` during this loop, so their own lookups are found too.
