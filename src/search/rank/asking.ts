@@ -1,4 +1,3 @@
-import { splitWords } from "../../model/names.js";
 import type { Concept } from "./query.js";
 import { isAction, isChanging, isReading } from "./vocabulary.js";
 import { stemOf } from "./words.js";
@@ -22,6 +21,8 @@ const QUESTION =
 const HOW_TO = /^\W*how (?:(?:do|can) (?:i|we)|to)\b/i;
 /** After one of these words, a word such as "update" is a noun. */
 const BEFORE_NOUN = /^(?:an?|the|my|our|this|each|every|last|latest|recent|of|in|about)$/;
+/** Before one of these words, it is a noun too, as in "commit history" and "merge requests". */
+const AFTER_NOUN = /^(?:history|logs?|status|details|count|stats|results?|requests)$/;
 /** Before one of these words, the first word of a request is a verb, even if it is not a known one. */
 const AFTER_VERB = /^(?:an?|the|my|our|this|these|those|it|them|all|every|everything|on|to|up|down|out|back)$/;
 /** After one of these words, a word that ends in "s" is a verb, as in "a bot that creates issues". */
@@ -40,7 +41,10 @@ export function askingOf(text: string, concepts: readonly Concept[]): Asking {
   // The rest of "show the commits to merge" only describes what is to be read.
   if (isReading(stemOf(first.word))) return { wants: "reading", verbs: [{ concept: first, isLiteral: true }] };
 
-  const words = splitWords(text).map((word) => word.toLowerCase());
+  const words = text
+    .toLowerCase()
+    .split(/[^a-z\d\u0080-\uffff]+/)
+    .filter(Boolean);
   const verbs = concepts.flatMap((concept): Verb | [] => {
     const { word } = concept;
     const at = words.indexOf(word);
@@ -49,6 +53,7 @@ export function askingOf(text: string, concepts: readonly Concept[]): Asking {
     // "New" is a verb only in the sense of "new issue", and not in that of "new issues".
     const isAdjective = word === "new" && (concept !== first || words.some((other) => /[^s]s$/.test(other)));
     if (at < 0 || isInflected || isAdjective || BEFORE_NOUN.test(before)) return [];
+    if (AFTER_NOUN.test(after ?? "") && !/^(?:create|add|update|edit|set|delete|remove|clear)$/.test(word)) return [];
     const opensRequest =
       concept === first && (isChanging(stemOf(word)) || AFTER_VERB.test(after ?? "it") || concepts[1]?.isName);
     if (!opensRequest && !isAction(stemOf(word))) return [];

@@ -120,12 +120,17 @@ function appliesTo({ range }: Reading, tool: number): boolean {
 /** Scores each tool by its best reading. A reading of several terms gets the score of its weakest term. */
 function scoreReadings({ postings }: ToolIndex, readings: readonly Reading[], worth: number): Map<number, number> {
   const best = new Map<number, number>();
-  for (const reading of readings) {
-    const { terms, weight } = reading;
-    const [first, ...others] = terms.flatMap((term) => postings.get(term)?.() ?? []);
+  // Several servers of one kind give the same reading, whose postings are read only once.
+  const alike = new Map<string, Reading[]>();
+  for (const reading of readings)
+    alike.set(reading.terms.join(" "), [...(alike.get(reading.terms.join(" ")) ?? []), reading]);
+  for (const [phrase, same] of alike) {
+    const [first, ...others] = phrase.split(" ").flatMap((term) => postings.get(term)?.() ?? []);
     const also = others.map(({ tools, scores }) => new Map(tools.map((tool, i) => [tool, scores[i] ?? 0])));
     first?.tools.forEach((tool, i) => {
-      if (!appliesTo(reading, tool)) return;
+      let weight = 0;
+      for (const reading of same) if (reading.weight > weight && appliesTo(reading, tool)) weight = reading.weight;
+      if (weight === 0) return;
       const weakest = also.reduce((least, scores) => Math.min(least, scores.get(tool) ?? 0), first.scores[i] ?? 0);
       const score = weakest ** FLATTENING * weight * worth;
       if (score > (best.get(tool) ?? 0)) best.set(tool, score);

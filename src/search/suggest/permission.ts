@@ -1,7 +1,7 @@
 import type { Verb } from "../rank/asking.js";
 import { readingsFor, type Query } from "../rank/query.js";
 import type { ToolIndex } from "../rank/tool-index.js";
-import { isChanging, isDestroying } from "../rank/vocabulary.js";
+import { isChanging, isDestroying, isReading } from "../rank/vocabulary.js";
 import { stemOf } from "../rank/words.js";
 
 /** Whether a request may be answered with this tool. One that writes must be asked for by the request's own verb. */
@@ -16,7 +16,8 @@ export function isAskedFor({ tools }: ToolIndex, tool: number, { concepts, verbs
     readingsFor(concept, tool).flatMap(({ terms, weight, range, isSpelling }) =>
       isSpelling || (isLiteral && weight < 1 && !range) ? [] : terms,
     );
-  const asked = new Set(verbs.flatMap(meaningsOf));
+  // The "list" of `create_list` is a noun, so a request to list does not ask for that tool.
+  const asked = new Set(verbs.flatMap(meaningsOf).filter((term) => !isReading(term) || !name.some(isChanging)));
   // In "comment on an issue" the verb is also a word of `delete_comment`, which it does not ask for.
   const destroying = name.filter(isDestroying);
   if (destroying.length > 0) return destroying.some((term) => asked.has(term));
