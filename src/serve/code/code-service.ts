@@ -16,8 +16,10 @@ import { replyTo } from "../../sandbox/reply.js";
 import { callSignature, ScriptRunner } from "../../sandbox/script-runner.js";
 import type { Toolbox } from "../../sandbox/toolbox.js";
 import { mergeShapes } from "../../schema/learn/observe.js";
+import { answerWith } from "../../search/answer.js";
 import { findTool } from "../../search/find-tool.js";
-import { searchWith, type Finder } from "../../search/finder.js";
+import type { Finder, ToolHit } from "../../search/finder.js";
+import { usageOf } from "../../search/usage.js";
 import type { SourceContext } from "../../sources/source-reader.js";
 import { overview, toolsAt } from "../browse.js";
 import { ownTool } from "../own-tool.js";
@@ -51,9 +53,14 @@ export function codeService(
       return `${overview(toolbox.servers)}\nSearch for words, or for "server" or "server/group" to list it.`;
     const listed = toolsAt(toolbox.servers, query);
     if (listed.length === 0) {
-      const hits = searchWith(await (finder ??= finderFor(read.servers, context.treeDir)), query, limit);
-      const lines = hits.map((hit) => line(findTool(toolbox.servers, `${hit.server}/${hit.name}`)));
-      return lines.join("\n") || "No tool matches. Search with no query to browse.";
+      const indexed = await (finder ??= finderFor(read.servers, context.treeDir));
+      // The toolbox has the result shapes that were learned after the index was built.
+      const hit = (position: number): ToolHit => {
+        const entry = indexed.hit(position);
+        const { server, tool } = findTool(toolbox.servers, `${entry.server}/${entry.name}`);
+        return { ...entry, ...usageOf(tool, server) };
+      };
+      return answerWith({ ...indexed, hit }, [query], limit).text || "No tool matches. Search with no query to browse.";
     }
     const shown = listed.slice(0, limit ?? BROWSED_AT_ONCE);
     const advice = listed[0]?.server.instructions;
