@@ -31,11 +31,11 @@ const DESCRIPTION_READ = 500;
 const MOST_NOTES = 5;
 const FEW_NOTES = 2;
 
-export function usageOf(tool: Tool, server: Server): Usage {
+/** `owner` is the expression for the server, by default the shortest one. */
+export function usageOf(tool: Tool, server: Server, owner = ownerOf(server)): Usage {
   const command = commandOf(tool);
   if (command !== undefined) return { call: command, notes: [] };
-  const key = propertyKey(server.name);
-  const call = `servers${key === server.name ? `.${key}` : `[${key}]`}.${callOf(tool, server)}`;
+  const call = `${owner}.${callOf(tool, server)}`;
   const all = argumentsOf(inputOf(tool, server), new Set());
   const notes = new Set(all.flatMap((argument) => (argument.required ? noteOf(argument) : [])).slice(0, MOST_NOTES));
   for (const argument of all) {
@@ -43,6 +43,11 @@ export function usageOf(tool: Tool, server: Server): Usage {
     if (call.includes(` ${propertyKey(argument.key)}?`)) for (const note of noteOf(argument)) notes.add(note);
   }
   return { call, notes: [...notes] };
+}
+
+function ownerOf({ name }: Server): string {
+  const key = propertyKey(name);
+  return key === name ? `servers.${key}` : `servers[${key}]`;
 }
 
 /** Lists the arguments, and those inside the required ones. */

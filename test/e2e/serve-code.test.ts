@@ -18,7 +18,9 @@ test("three tools in 500 tokens lead to the rest", async () => {
   expect(countTokens(JSON.stringify(tools))).toBeLessThanOrEqual(500);
   expect(await text("search")).toMatch(/^s \(\d+ tools\)/);
   expect(await text("search", { query: "s", limit: 1 })).toMatch(/Answer when asked.\nservers\["s"\].count\(.*\n… and/);
-  expect(await text("search", { query: "test headers" })).toMatch(/^servers\.s\.testHeaders\(\{ region\?: string \}\)/);
+  expect(await text("search", { query: "test headers" })).toMatch(
+    /^servers\["s"\]\.testHeaders\(\{ region\?: string \}\)[^]*\nAlso: /,
+  );
 });
 
 test("a script with a type error makes no call, and is shown the signature", async () => {

@@ -58,7 +58,7 @@ export function codeService(
       const hit = (position: number): ToolHit => {
         const entry = indexed.hit(position);
         const { server, tool } = findTool(toolbox.servers, `${entry.server}/${entry.name}`);
-        return { ...entry, ...usageOf(tool, server) };
+        return { ...entry, ...usageOf(tool, server, `servers[${JSON.stringify(server.name)}]`) };
       };
       return answerWith({ ...indexed, hit }, [query], limit).text || "No tool matches. Search with no query to browse.";
     }
