@@ -1,8 +1,11 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { canExec, commandFor } from "../emit/usage-guide.js";
 import type { Change } from "../model/change.js";
 import type { Connection } from "../model/connection.js";
+import { LOCK_FILE } from "../model/lock.js";
 import { shownPath } from "../model/paths.js";
+import { isCallable } from "../model/server.js";
 import { counted } from "../model/text.js";
 import type { TreeReport } from "../project/generate/generate-tree.js";
 import { hasDrift, type Drift } from "../project/tree/drift.js";
@@ -23,10 +26,15 @@ export async function printReport(
   let changes: Change[] | undefined;
   if (check && isStale)
     changes = previous ? (await import("../schema/compare/server-changes.js")).changesBetween(previous, servers) : [];
-  if (json) printJson({ ...reportAsJson(report, isStale), changes });
+  if (json)
+    printJson({ ...reportAsJson(report, isStale), changes, ...(check && { upgradeOnly: isUpgradeOnly(report) }) });
   else if (changes) print(await describeStale(report, changes, treeDir));
   else if (servers.length > 0 && (isStale || failureCode === 0)) print(describeTree(report, treeDir));
   return failureCode || (changes ? 1 : 0);
+}
+
+function isUpgradeOnly({ drift, interrupted }: TreeReport): boolean {
+  return drift.isFromUpgrade === true && !interrupted;
 }
 
 function reportAsJson({ servers, drift, failures, secrets }: TreeReport, isStale: boolean): object {
@@ -50,7 +58,8 @@ function describeTree({ servers, drift }: TreeReport, treeDir: string): string {
   return `${shownPath(treeDir)}: ${counted(toolCount, "tool")} from ${from}; ${changes.join(", ") || "up to date"}.`;
 }
 
-async function describeStale({ drift, interrupted }: TreeReport, changes: Change[], treeDir: string): Promise<string> {
+async function describeStale(report: TreeReport, changes: Change[], treeDir: string): Promise<string> {
+  const { drift, interrupted } = report;
   const { changesText } = await import("../diff/change-report.js");
   const rows = filesOf(drift).flatMap(([verb, paths]) => paths.map((path) => [`  ${verb}`, path]));
   return [
@@ -58,6 +67,8 @@ async function describeStale({ drift, interrupted }: TreeReport, changes: Change
     columns(rows.slice(0, MOST_PATHS_SHOWN)),
     rows.length > MOST_PATHS_SHOWN && `  and ${rows.length - MOST_PATHS_SHOWN} more`,
     changes.length > 0 && `\n${changesText(changes, MOST_CHANGES_SHOWN)}\n`,
+    isUpgradeOnly(report) &&
+      "No tool or option changed: an earlier version of mcp-project wrote these files, and this version writes them differently.",
     "Run the command without --check to update it.",
   ]
     .filter(Boolean)
@@ -65,7 +76,7 @@ async function describeStale({ drift, interrupted }: TreeReport, changes: Change
 }
 
 export function* advice(report: TreeReport, treeDir: string, check: boolean): Generator<string> {
-  const { servers, failures, untouched, secrets, drift } = report;
+  const { servers, failures, untouched, secrets, drift, options } = report;
   const variablesToSet = Object.keys(secrets).sort();
   const kept = failures.flatMap(({ name }) => (servers.some((server) => server.name === name) ? [name] : []));
   if (kept.length > 0) yield `The files of ${kept.join(", ")} ${check ? "could not be checked" : "stay as they were"}.`;
@@ -78,7 +89,13 @@ export function* advice(report: TreeReport, treeDir: string, check: boolean): Ge
     yield `No secret was written. Before you call a tool, set each variable to the text that it replaced:\n${columns(rows)}`;
   }
   if (drift.added.includes("catalog.md")) yield `Point your agent at ${join(shownPath(treeDir), "catalog.md")}.`;
-  if (drift.added.includes("client.ts") && !isInstalledFor(treeDir)) {
+  if (options && drift.added.includes(LOCK_FILE)) {
+    const tree = shownPath(treeDir);
+    yield `Find a tool: ${commandFor("search", tree)} "what you want to do"`;
+    if (canExec(servers, options))
+      yield `Call it: ${commandFor("exec", tree)} 'return await servers.<server>.<tool>({ … })'`;
+  }
+  if (drift.added.includes("client.ts") && servers.some(isCallable) && !isInstalledFor(treeDir)) {
     yield "`npx mcp-project run script.ts` works as it is. To run scripts any other way, first: npm install mcp-project";
   }
 }

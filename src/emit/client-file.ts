@@ -9,6 +9,7 @@ export async function clientFile(servers: readonly Server[], options: OutputOpti
   const code = `import { createClient } from "mcp-project/runtime";
 
 export { ToolError, type CallOptions, type WholeResult } from "mcp-project/runtime";
+export { codeBlocksOf, sectionOf, tableOf } from "mcp-project/runtime";
 
 export const { call, raw, configure, useClient, close } = createClient(${JSON.stringify(connections).replace(/^\{(?=")/, "{\n")});
 `;

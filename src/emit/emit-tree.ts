@@ -6,10 +6,10 @@ import { isCallable, type Server } from "../model/server.js";
 import type { Shapes } from "../model/shapes.js";
 import { toolEntry } from "../model/tool-entry.js";
 import { withShapes } from "../schema/learn/apply.js";
-import { rootPages } from "./catalog/root-page.js";
-import { serverPages } from "./catalog/server-pages.js";
+import { catalogPages } from "./catalog/root-page.js";
 import { clientFile } from "./client-file.js";
 import { emitServerCode } from "./code/server-code.js";
+import { layoutOf } from "./layout.js";
 
 /** Emits every file of the tree, including the lock file. The same input always gives the same bytes. */
 export async function emitTree(model: Omit<Lock, "files">, warn: Warn, shapes: Shapes = new Map()): Promise<Files> {
@@ -18,14 +18,11 @@ export async function emitTree(model: Omit<Lock, "files">, warn: Warn, shapes: S
   const servers = withShapes(model.servers, shapes);
   const parts: Files[] = [];
   for (const server of servers.filter(isCallable)) parts.push(await emitServerCode(server, options, warn));
-  if (options.catalog.includes("markdown")) {
-    parts.push(await rootPages(servers, options));
-    for (const server of servers) parts.push(await serverPages(server, options.detail));
-  }
+  if (options.catalog.includes("markdown")) parts.push(await catalogPages(servers, options));
   const files: Files = new Map(parts.flatMap((part) => [...part]));
   if (options.catalog.includes("json")) files.set("catalog.json", catalogJson(servers, options.detail));
   if (!options.clientImport) files.set("client.ts", await clientFile(servers.filter(isCallable), options));
-  files.set(LOCK_FILE, formatLock({ ...model, files: [...files.keys()].sort(compareText) }));
+  files.set(LOCK_FILE, formatLock({ ...model, layout: layoutOf(options), files: [...files.keys()].sort(compareText) }));
   return new Map([...files].sort(([a], [b]) => compareText(a, b)));
 }
 

@@ -1,9 +1,9 @@
 import { GENERATED_MARK, type OutputOptions } from "../model/output.js";
-import type { Server } from "../model/server.js";
-import { shellWord, shorten } from "../model/text.js";
-import { codeBlock, inlineCode } from "./catalog/markdown.js";
+import { purposeOf } from "../model/purpose.js";
+import { isCallable, type Server } from "../model/server.js";
+import { shorten } from "../model/text.js";
 import { commonest, nounsOf } from "./catalog/topics.js";
-import { importPath } from "./code/module.js";
+import { usageGuide } from "./usage-guide.js";
 
 export const SKILL_FILE = "SKILL.md";
 
@@ -29,31 +29,42 @@ export function skillFile(
   options: OutputOptions,
   { name, fromSkill, fromProject }: SkillPlace,
 ): string {
-  const topicsEach = servers.length > 12 ? 0 : 4;
-  const about = servers.map((server) => {
-    const topics = commonest(server.tools.flatMap(nounsOf), topicsEach);
-    return topics.length > 0 ? `${server.name} (${topics.join(", ")})` : server.name;
-  });
-  const description = `Call this project's tools from a TypeScript script. Use when a task needs ${shorten(about.join(", "), MOST_ABOUT_SERVERS)}.`;
+  const description = `Use this project's tools when a task needs ${aboutServers(servers)}.`;
   const catalog = options.catalog.includes("markdown") ? "catalog.md" : "catalog.json";
   const link = `[the catalog](${`${fromSkill}/${catalog}`.split("/").map(encodeURIComponent).join("/").replace(/[()]/g, "\\$&")})`;
-  const module = importPath(`./${fromProject}/<server>/${options.index ? "index" : "<tool>"}`, options);
+  const closing = [
+    servers.some(isCallable) && "A failed call throws, and earlier calls are not undone.",
+    options.catalog.length > 0 && `Every tool is in ${link}.`,
+  ];
   return `---
 # ${GENERATED_MARK}
 name: ${JSON.stringify(name)}
 description: ${JSON.stringify(description)}
 ---
 
-Each tool is a typed function in a file of its own under ${inlineCode(fromProject)}. Run these commands from the folder that holds that path.
-
-1. Find the tools: ${options.catalog.length > 0 ? `read ${link}, or ` : ""}run ${inlineCode(`npx mcp-project search "WORDS" -o ${shellWord(fromProject)}`)}.
-2. Read the file of each tool that you will call, and no others.
-3. Write a script that chains the calls and prints only what you need:
-
-${codeBlock(`import { <tool> } from ${JSON.stringify(module)};\nconsole.log(await <tool>({ … }));`, "ts")}
-
-4. Run it with \`npx mcp-project run script.ts\`. A wrong argument fails the type check before any call is made.
-
-A failed call throws a \`ToolError\`. Calls before it have had their effect, so do not repeat them blindly.
+${["From the project's folder:", usageGuide(servers, options, fromProject), closing.filter(Boolean).join(" ")].filter(Boolean).join("\n\n")}
 `;
+}
+
+/** Says what the servers are for, as in "a web browser (playwright), shop (order, cart)". */
+function aboutServers(servers: readonly Server[]): string {
+  const purposes = new Map(servers.map((server) => [server, purposeOf(server)]));
+  const known = [...new Set(purposes.values())].filter((purpose) => purpose !== undefined);
+  const others = servers.filter((server) => purposes.get(server) === undefined);
+  const namesOf = (purpose: string): string[] =>
+    servers.filter((server) => purposes.get(server) === purpose).map(({ name }) => name);
+  const topicsOf = ({ name, tools }: Server): string[] =>
+    commonest(
+      tools.flatMap(nounsOf).filter((noun) => noun !== name.toLowerCase()),
+      4,
+    );
+  const withList = (subject: string, list: string[]): string =>
+    list.length > 0 ? `${subject} (${list.join(", ")})` : subject;
+
+  const whole = [
+    ...known.map((purpose) => withList(purpose, namesOf(purpose))),
+    ...others.map((server) => withList(server.name, topicsOf(server))),
+  ].join(", ");
+  if (whole.length <= MOST_ABOUT_SERVERS) return whole;
+  return shorten([...known, ...others.map(({ name }) => name)].join(", "), MOST_ABOUT_SERVERS);
 }

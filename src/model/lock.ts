@@ -11,6 +11,8 @@ export const LOCK_FILE = "mcp-project.lock.json";
 const LOCK_VERSION = 1;
 
 export interface Lock {
+  /** Says how the version that wrote the tree lays out its files. See emit/layout.ts. */
+  layout?: number;
   options: OutputOptions;
   sources: LockedSource[];
   servers: Server[];
@@ -28,8 +30,8 @@ export interface LockedSource {
 /** The JSON is indented only to this depth, so that each tool takes one line in a diff. */
 const OPEN_LEVELS = 4;
 
-export function formatLock({ options, sources, servers, files }: Lock): string {
-  return `${layOut({ "//": GENERATED_MARK, lockVersion: LOCK_VERSION, options, sources, servers, files }, 0)}\n`;
+export function formatLock({ layout, options, sources, servers, files }: Lock): string {
+  return `${layOut({ "//": GENERATED_MARK, lockVersion: LOCK_VERSION, layout, options, sources, servers, files }, 0)}\n`;
 }
 
 function layOut(value: unknown, level: number): string {
@@ -63,7 +65,7 @@ export function parseLock(text: string, path: string): Lock {
   if (!isLock(value)) throw new ProjectError("bad-input", `${path} is not a lock file of mcp-project.`, restore);
   const { options, sources, servers, files } = value;
   if (mayHoldInvisible(text)) servers.forEach(dropInvisible);
-  return { options, sources, servers, files };
+  return { ...(typeof value.layout === "number" && { layout: value.layout }), options, sources, servers, files };
 }
 
 function isLock(value: unknown): value is Lock {

@@ -5,3 +5,4 @@ export type { CallOptions, ClientSettings, ContentBlock, WholeResult } from "./c
 export type { Answer, Question } from "../model/elicitation.js";
 export { createClient, type TreeClient } from "./tree-client.js";
 export { ToolError } from "./tool-error.js";
+export { codeBlocksOf, sectionOf, tableOf } from "../model/text-results/index.js";

@@ -1,5 +1,6 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
+import { catalogPages } from "../../src/emit/catalog/root-page.js";
 import { emitTree } from "../../src/emit/emit-tree.js";
 import { CATALOG_DETAILS, DEFAULT_OUTPUT, IMPORT_EXTENSIONS } from "../../src/model/output.js";
 import { sharedRef } from "../../src/model/server.js";
@@ -39,7 +40,7 @@ test("the path to a selection reads each file once", async () => {
   const selected = { ...shop, tools: shop.tools.filter(({ name }) => name !== "ping") };
   const { total, servers } = await analyzeServers([other, shop], [selected], DEFAULT_OUTPUT);
   const tree = await treeOf([other, shop]);
-  const read = ["../catalog.md", "catalog.md", "buy.ts", "sell.ts", "types/Order.ts", "types/Line.ts"];
+  const read = ["../catalog.md", "buy.ts", "sell.ts", "types/Order.ts", "types/Line.ts"];
   const tokens = read.map((path) => countTokens(tree.get(`shop/${path}`.replace("shop/../", ""))));
   expect(total.catalog.selectionTokens).toBe(tokens.reduce((a, b) => a + b));
   expect(servers.map(({ selection }) => selection.tools)).toEqual([0, 2]);
@@ -52,7 +53,7 @@ test("a server with no tools costs nothing", async () => {
 
 test.each(IMPORT_EXTENSIONS)("follows imports with the extension %s", async (importExtension) => {
   const pathTo = catalogPaths(await treeOf([shop], { importExtension }));
-  expect(pathTo("shop", shop.tools[0]).slice(2)).toEqual(["shop/buy.ts", "shop/types/Order.ts", "shop/types/Line.ts"]);
+  expect(pathTo("shop", shop.tools[0]).slice(1)).toEqual(["shop/buy.ts", "shop/types/Order.ts", "shop/types/Line.ts"]);
 });
 
 test.each(CATALOG_DETAILS)(
@@ -81,4 +82,25 @@ test("instructions that the catalog says to read first are on the path", async (
   const pages = [...tree.keys()].filter((path) => path.includes("instructions"));
   expect(pages.length).toBeGreaterThan(1);
   expect(catalogPaths(tree)("wordy", wordy.tools[0])).toEqual(expect.arrayContaining(pages));
+});
+
+test("on a first page of signatures, only a server's own instructions are on the path to its tools", async () => {
+  const servers = [serverOf("plain", ["go"]), serverOf("wordy", ["go"], { instructions: "Mind the gap." })];
+  const pathTo = catalogPaths(await treeOf(servers));
+  expect(servers.map(({ name, tools }) => pathTo(name, tools[0]))).toEqual([
+    ["catalog.md", "plain/go.ts"],
+    ["catalog.md", "wordy/catalog.md", "wordy/go.ts"],
+  ]);
+});
+
+test("the path takes the first page's shortcut to an index", async () => {
+  const tools = Array.from({ length: 1200 }, (_, i) => ({ name: `get_item_${i}`, tags: [`Part number ${i}`] }));
+  const big = serverOf("big", tools);
+  const pathTo = catalogPaths(await catalogPages([big], DEFAULT_OUTPUT));
+  expect(pathTo("big", big.tools[0])).toEqual([
+    "catalog.md",
+    "big/catalog/index.md",
+    expect.stringMatching(/^big\/catalog\/part/),
+    "big/getItem0.ts",
+  ]);
 });

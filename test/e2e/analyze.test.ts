@@ -19,7 +19,7 @@ test("a tree and its sources give the same figures, which are those of the files
   await cliOk(dir, SOURCE);
   const args = ["analyze", "--json", "--include", "desk/open"];
   const analysis = JSON.parse(await cliOk(dir, args));
-  const onDisk = ["catalog.md", "desk/catalog.md", "desk/open.ts"].map((path) =>
+  const onDisk = ["catalog.md", "desk/open.ts"].map((path) =>
     countTokens(readFileSync(join(dir, "servers", path), "utf8")),
   );
   expect(analysis).toMatchObject({

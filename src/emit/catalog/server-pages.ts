@@ -1,27 +1,43 @@
 import { splitWords } from "../../model/names.js";
 import type { CatalogDetail, Files } from "../../model/output.js";
-import { commandOf, isCallable, type Server, type Tool } from "../../model/server.js";
+import { isCallable, type Server, type Tool } from "../../model/server.js";
 import { counted, shorten } from "../../model/text.js";
-import { summaryOf } from "../../model/tool-entry.js";
-import { signatureOf } from "../code/signature.js";
+import { tally } from "../../model/tally.js";
 import { codeBlock, inlineCode, inlineText, page } from "./markdown.js";
-import { PageSet, type Link } from "./page-set.js";
+import { linkList, PageSet, type Link, type Wrap } from "./page-set.js";
 import { fits, lineCost, LIST_BUDGET, loadMeasure, pack, surelyFits, type Measure } from "./paging.js";
+import { LINE_DETAILS, toolLine } from "./tool-line.js";
 import { commonest, groupTools, nounsOf, singular, type Group } from "./topics.js";
 
 /** Longer instructions get pages of their own, so that they do not crowd out the list. */
 const INSTRUCTIONS_BUDGET = 900;
-/** An agent reads the index and one page of tools, so pages well under the limit cost it fewer tokens. */
-const TOOL_PAGE_BUDGET = 1200;
-/** This is limited because the link to a page names every group on it. */
-const GROUPS_PER_PAGE = 14;
 const MOST_VARIABLES = 12;
-const SIGNATURE_LENGTH = 240;
+
+interface Packing {
+  /** The tokens that a page's list of tools may take. */
+  budget: number;
+  /** A page holds at most this many tags, or this many guessed groups, because the link to it names each one. */
+  tagsPerPage: number;
+  groupsPerPage: number;
+}
+
+/** An agent reads the index and one page of tools, so small pages on one tag each cost it the fewest tokens. */
+const LOOSE: Packing = { budget: 1200, tagsPerPage: 1, groupsPerPage: 14 };
+/** Fuller pages are used where the links to small ones would not fit on one index. */
+const TIGHT: Packing = { budget: LIST_BUDGET, tagsPerPage: 40, groupsPerPage: 40 };
+
+export interface ServerPages {
+  files: Files;
+  /** Whether the tools are listed in the server's catalog.md itself. */
+  listsTools: boolean;
+  /** The index pages between the server's catalog.md and its pages of tools, if one index was not enough. */
+  indexes: Link[];
+}
 
 /** Emits a server's catalog.md, and further pages under catalog/ if one page is not enough. */
-export async function serverPages(server: Server, detail: CatalogDetail): Promise<Files> {
+export async function serverPages(server: Server, detail: CatalogDetail): Promise<ServerPages> {
   const path = `${server.name}/catalog.md`;
-  const lines = new Map(server.tools.map((tool) => [tool, toolLine(tool, server, detail)]));
+  const lines = new Map(server.tools.map((tool) => [tool, toolLine(tool, server, LINE_DETAILS[detail])]));
   const opening = `${counted(server.tools.length, "tool")}. ${whereFilesAre(server)}`;
   const instructions = server.instructions?.trim();
   const quoted = instructions && `## The server's instructions\n\n${codeBlock(instructions, "text")}`;
@@ -31,17 +47,33 @@ export async function serverPages(server: Server, detail: CatalogDetail): Promis
   const groups = groupTools(server.tools);
   const everyTool = groups.some(({ isTag }) => isTag) ? listByTag(groups, lines) : [...lines.values()].join("\n");
   const onePage = compose(quoted, everyTool);
-  if (surelyFits(onePage)) return new Map([[path, onePage]]);
+  const single: ServerPages = { files: new Map([[path, onePage]]), listsTools: true, indexes: [] };
+  if (surelyFits(onePage)) return single;
   const measure = await loadMeasure();
-  if (fits(onePage, measure)) return new Map([[path, onePage]]);
+  if (fits(onePage, measure)) return single;
 
-  const pages = new PageSet(`${server.name}/catalog`);
   const isLong = instructions && quoted && !fits(quoted, measure, INSTRUCTIONS_BUDGET);
-  const advice = isLong ? addInstructionPages(instructions, pages, measure) : quoted;
-  const text = fits(compose(advice, everyTool), measure)
-    ? compose(advice, everyTool)
-    : pages.index(path, addToolPages(server, groups, lines, pages, measure), (list) => compose(advice, list), measure);
-  return new Map([[path, text], ...pages.files]);
+  const costs = new Map([...lines].map(([tool, line]) => [tool, lineCost(line, measure)]));
+  const paged = (packing: Packing): ServerPages => {
+    const pages = new PageSet(`${server.name}/catalog`);
+    const advice = isLong ? addInstructionPages(instructions, pages, measure) : quoted;
+    const wrap: Wrap = (list) => compose(advice, list);
+    const filesWith = (text: string): Files => new Map([[path, text], ...pages.files]);
+    if (fits(wrap(everyTool), measure)) return { files: filesWith(wrap(everyTool)), listsTools: true, indexes: [] };
+    const links = addToolPages(server, packGroups(groups, costs, packing, measure), lines, pages);
+    const index = wrap(linkList(links, path));
+    if (fits(index, measure)) return { files: filesWith(index), listsTools: false, indexes: [] };
+    if (packing === LOOSE) return paged(TIGHT);
+    const indexes = pages.addIndexes(links, measure, readFirstLine(server, "../catalog.md"));
+    return { files: filesWith(pages.index(path, indexes, wrap, measure)), listsTools: false, indexes };
+  };
+  return paged(LOOSE);
+}
+
+/** A page that lets the reader skip the server's catalog.md, at `target`, must point to what only that page holds. */
+export function readFirstLine({ instructions, variables = [] }: Server, target: string): string | undefined {
+  if (instructions?.trim()) return `Read [the server's instructions](${target}) first.`;
+  return variables.length > 0 ? `It reads [environment variables](${target}).` : undefined;
 }
 
 function variableList({ variables = [] }: Server): string | undefined {
@@ -59,59 +91,55 @@ function whereFilesAre(server: Server): string {
   return `Read ${inlineCode(`${server.name}/<tool>.ts`)} before you call one.`;
 }
 
-function toolLine(tool: Tool, server: Server, detail: CatalogDetail): string {
-  const command = commandOf(tool);
-  if (command !== undefined)
-    return ["-", inlineCode(command), detail !== "names" && inlineText(summaryOf(tool))].filter(Boolean).join(" ");
-  if (detail === "names") return `- ${inlineCode(tool.function)}`;
-  const name = inlineCode(detail === "full" ? signatureOf(tool, server, SIGNATURE_LENGTH) : tool.function);
-  const { readOnly, destructive } = tool.hints ?? {};
-  const effect = readOnly ? "read-only" : destructive && "destructive";
-  const marks = [effect, tool.deprecated && "deprecated"].filter(Boolean).join(", ");
-  return ["-", name, inlineText(summaryOf(tool)), marks && `(${marks})`].filter(Boolean).join(" ");
+function heading(tag: string): string {
+  return `### ${inlineText(shorten(tag, 60))}`;
 }
 
 function listByTag(groups: readonly Group[], lines: Map<Tool, string>): string {
   const untagged = { name: "Other", tools: groups.flatMap(({ isTag, tools }) => (isTag ? [] : tools)) };
   return [...groups.filter(({ isTag }) => isTag), untagged]
     .filter(({ tools }) => tools.length > 0)
-    .map(({ name, tools }) =>
-      [`### ${inlineText(shorten(name, 60))}`, ...tools.map((tool) => lines.get(tool))].join("\n"),
-    )
+    .map(({ name, tools }) => [heading(name), ...tools.map((tool) => lines.get(tool))].join("\n"))
     .join("\n\n");
 }
 
-function addToolPages(
-  server: Server,
-  everyGroup: readonly Group[],
-  lines: Map<Tool, string>,
-  pages: PageSet,
-  measure: Measure,
-): Link[] {
-  const costs = new Map([...lines].map(([tool, line]) => [tool, lineCost(line, measure)]));
+/** Returns the groups of each page. A group that is too long for one page is split. */
+function packGroups(groups: readonly Group[], costs: Map<Tool, number>, packing: Packing, measure: Measure): Group[][] {
+  const { budget, tagsPerPage, groupsPerPage } = packing;
   const toolCost = (tool: Tool): number => costs.get(tool) ?? 0;
-  const parts = everyGroup.flatMap((group) =>
-    pack(group.tools, toolCost, TOOL_PAGE_BUDGET).map((tools): Group => ({ ...group, tools })),
+  const headingCost = ({ name, isTag }: Group): number =>
+    isTag && tagsPerPage > 1 ? measure(`\n${heading(name)}\n`) : 0;
+  const parts = groups.flatMap((group) =>
+    pack(group.tools, toolCost, budget).map((tools): Group => ({ ...group, tools })),
   );
-  const partCost = ({ isTag, tools }: Group): number =>
+  const partCost = (group: Group): number =>
     Math.max(
-      TOOL_PAGE_BUDGET / (isTag ? 1 : GROUPS_PER_PAGE),
-      tools.reduce((sum, tool) => sum + toolCost(tool), 0),
+      budget / (group.isTag ? tagsPerPage : groupsPerPage),
+      group.tools.reduce((sum, tool) => sum + toolCost(tool), headingCost(group)),
     );
+  return pack(parts, partCost, budget);
+}
 
-  return pack(parts, partCost, TOOL_PAGE_BUDGET).map((groups) => {
-    const names = [...new Set(groups.map(({ name }) => shorten(name, groups.length > 1 ? 24 : 60)))];
+function addToolPages(server: Server, groupsByPage: Group[][], lines: Map<Tool, string>, pages: PageSet): Link[] {
+  const added = groupsByPage.map((groups) => {
+    const names = [...new Set(groups.map(({ name }) => shorten(name, groups.length > 1 ? 40 : 60)))];
     const tools = groups.flatMap((group) => group.tools);
     const title = inlineText(shorten(`${server.name}: ${names.join(", ")}`, 60));
-    const list = tools.map((tool) => lines.get(tool)).join("\n");
+    const hasSeveralTags = groups.length > 1 && groups.some(({ isTag }) => isTag);
+    const list = hasSeveralTags ? listByTag(groups, lines) : tools.map((tool) => lines.get(tool)).join("\n");
     const path = pages.add(names[0] ?? "tools", () => page(title, whereFilesAre(server), list));
     // A group that spans pages is sorted by the next noun in its tools' names, so those nouns tell the pages apart.
     const inNames = new Set(names.flatMap(splitWords).map((word) => singular(word.toLowerCase())));
     const nextNouns = tools.flatMap((tool) => nounsOf(tool).find((noun) => !inNames.has(singular(noun))) ?? []);
     const topics = commonest(nextNouns, Math.max(0, 11 - names.length));
     const note = counted(tools.length, "tool") + (topics.length > 0 ? `; ${topics.join(", ")}` : "");
-    return { label: names.join(", "), path, note };
+    return { link: { names, path, note, start: tools[0]?.function }, words: [...names, ...topics.toSorted()].join() };
   });
+  // Pages with the same topics can be told apart only by the tools that they start with.
+  const uses = tally(added.map(({ words }) => words));
+  return added.map(({ link, words }) =>
+    link.start && uses.get(words) !== 1 ? { ...link, note: `${link.note}; from ${inlineCode(link.start)}` } : link,
+  );
 }
 
 /** Splits long instructions over pages that each link to the next, and returns a line that links to the first. */

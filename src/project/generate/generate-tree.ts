@@ -39,6 +39,7 @@ export interface TreeReport {
   secrets: Record<string, string>;
   /** What the lock file held before. */
   previous?: Server[];
+  recordedLayout?: number;
 }
 
 const NO_CHANGE = { drift: NO_DRIFT, interrupted: false, failures: [], untouched: [], secrets: {} };
@@ -63,12 +64,20 @@ export async function generateTree(given: TreeRequest, context: LoadContext): Pr
   const failures = outcomes.flatMap((outcome) => outcome.failures);
   const unchanged = { ...NO_CHANGE, failures, secrets: secretsIn(outcomes) };
   if (failures.length > 0 && outcomes.every(({ loaded }) => loaded.length === 0))
-    return { ...unchanged, servers: lock?.servers ?? [], options: lock?.options };
+    return { ...unchanged, servers: lock?.servers ?? [], options: lock?.options, recordedLayout: lock?.layout };
 
   const apply = async (previous: Lock | undefined, { model, untouched }: NextLock): Promise<TreeReport> => {
     const drift = await updateTree({ treeDir, model, previous, check: request.check, warn: context.warn });
     const interrupted = wasInterrupted(treeDir);
-    return { ...unchanged, ...model, drift, interrupted, untouched, previous: previous?.servers };
+    return {
+      ...unchanged,
+      ...model,
+      drift,
+      interrupted,
+      untouched,
+      previous: previous?.servers,
+      recordedLayout: previous?.layout,
+    };
   };
   // This runs before the folder is made, so that an invalid selection leaves nothing behind.
   const planned = nextLock(lock, update, context);
@@ -95,7 +104,7 @@ async function rebuild(request: TreeRequest, { treeDir, warn }: LoadContext): Pr
     const lock = requireLock(treeDir);
     const model = { ...lock, options: { ...lock.options, ...output } };
     const drift = await updateTree({ treeDir, model, previous: lock, check, warn });
-    return { ...NO_CHANGE, ...model, drift, interrupted: wasInterrupted(treeDir) };
+    return { ...NO_CHANGE, ...model, drift, interrupted: wasInterrupted(treeDir), recordedLayout: lock.layout };
   };
   // Taking the lock creates the folder, so a missing tree must be reported before that.
   requireLockBytes(treeDir);
@@ -103,10 +112,17 @@ async function rebuild(request: TreeRequest, { treeDir, warn }: LoadContext): Pr
 }
 
 async function withSkill(report: TreeReport, check: boolean, { treeDir, warn }: LoadContext): Promise<TreeReport> {
-  const { servers, options, drift } = report;
+  const { servers, options, drift, recordedLayout } = report;
   if (options?.skill === undefined) return report;
   const { updateSkill } = await import("../tree/update-skill.js");
-  const more = await updateSkill({ treeDir, folder: options.skill, model: { servers, options }, check, warn });
+  const more = await updateSkill({
+    treeDir,
+    folder: options.skill,
+    model: { servers, options },
+    recordedLayout,
+    check,
+    warn,
+  });
   return { ...report, drift: joinDrift(drift, more) };
 }
 

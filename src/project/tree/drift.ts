@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { isExplainedByUpgrade } from "../../emit/layout.js";
 import { decodeLossy } from "../../model/encoding.js";
 import { systemCodeOf } from "../../model/errors.js";
-import type { Lock } from "../../model/lock.js";
+import { LOCK_FILE, type Lock } from "../../model/lock.js";
 import { foldCase } from "../../model/names.js";
 import { GENERATED_MARK, type Files } from "../../model/output.js";
 import { assertPlainFolders, foldersOf, staysInside } from "../../platform/paths.js";
@@ -14,6 +15,8 @@ export interface Drift {
   removed: string[];
   /** The user's own files at paths where generated files would go. */
   inTheWay: string[];
+  /** Set if there is drift, and all of it comes from this version emitting the same tools differently. */
+  isFromUpgrade?: boolean;
 }
 
 export const NO_DRIFT: Drift = { added: [], changed: [], removed: [], inTheWay: [] };
@@ -73,6 +76,25 @@ export function strayFiles(treeDir: string, files: Files): string[] {
 }
 
 export function joinDrift(a: Drift, b: Drift): Drift {
-  const both = (key: keyof Drift): string[] => [...a[key], ...b[key]];
-  return { added: both("added"), changed: both("changed"), removed: both("removed"), inTheWay: both("inTheWay") };
+  const both = (key: Exclude<keyof Drift, "isFromUpgrade">): string[] => [...a[key], ...b[key]];
+  const drifting = [a, b].filter(hasDrift);
+  return {
+    added: both("added"),
+    changed: both("changed"),
+    removed: both("removed"),
+    inTheWay: both("inTheWay"),
+    isFromUpgrade: drifting.length > 0 && drifting.every((drift) => drift.isFromUpgrade),
+  };
+}
+
+/** Says whether each file that differs is one that a layout newer than the lock file's writes differently. */
+export function isFromUpgrade(treeDir: string, files: Files, drift: Drift, previous: Lock): boolean {
+  const listed = new Set(previous.files);
+  const wasDeleted = drift.added.some((path) => listed.has(path));
+  if (!hasDrift(drift) || wasDeleted || drift.inTheWay.length > 0) return false;
+  return [...drift.added, ...drift.changed, ...drift.removed].every(
+    (path) =>
+      path === LOCK_FILE ||
+      isExplainedByUpgrade({ path, found: textIfThere(treeDir, path), wanted: files.get(path) }, previous.layout),
+  );
 }

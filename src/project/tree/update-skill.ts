@@ -1,4 +1,5 @@
 import { basename, join, resolve, sep } from "node:path";
+import { isExplainedByUpgrade } from "../../emit/layout.js";
 import { SKILL_FILE, skillFile, skillName } from "../../emit/skill.js";
 import { ProjectError, type Warn } from "../../model/errors.js";
 import type { Lock } from "../../model/lock.js";
@@ -11,12 +12,15 @@ export interface SkillUpdate {
   /** The skill's folder, relative to the tree. */
   folder: string;
   model: Pick<Lock, "servers" | "options">;
+  /** The layout that the lock file held before this run. */
+  recordedLayout: number | undefined;
   check: boolean;
   warn: Warn;
 }
 
 /** Brings SKILL.md up to date, with the same lock and staging as the tree. Returned paths are relative to the tree. */
-export async function updateSkill({ treeDir, folder, model, check, warn }: SkillUpdate): Promise<Drift> {
+export async function updateSkill(update: SkillUpdate): Promise<Drift> {
+  const { treeDir, folder, model, recordedLayout, check, warn } = update;
   const dir = resolve(treeDir, folder);
   const name = skillName(basename(dir));
   if (name !== basename(dir) || name === "skills") {
@@ -44,5 +48,12 @@ export async function updateSkill({ treeDir, folder, model, check, warn }: Skill
   };
   const { added, changed, inTheWay } = check ? measureDrift(dir, files, undefined) : await withTreeLock(dir, write);
   const fromTree = (paths: string[]): string[] => paths.map((path) => join(folder, path).replaceAll(sep, "/"));
-  return { added: fromTree(added), changed: fromTree(changed), removed: [], inTheWay: fromTree(inTheWay) };
+  const isFromUpgrade = changed.length > 0 && isExplainedByUpgrade({ path: SKILL_FILE }, recordedLayout);
+  return {
+    added: fromTree(added),
+    changed: fromTree(changed),
+    removed: [],
+    inTheWay: fromTree(inTheWay),
+    isFromUpgrade,
+  };
 }

@@ -1,8 +1,9 @@
+import { layoutOf } from "../../emit/layout.js";
 import { buildId } from "../../model/build.js";
 import type { Warn } from "../../model/errors.js";
 import { formatLock, LOCK_FILE, type Lock } from "../../model/lock.js";
 import { shorten } from "../../model/text.js";
-import { measureDrift, NO_DRIFT, strayFiles, textIfThere, type Drift } from "./drift.js";
+import { isFromUpgrade, measureDrift, NO_DRIFT, strayFiles, textIfThere, type Drift } from "./drift.js";
 import { readShapes, readShapesText } from "./shapes-file.js";
 import { writeTree } from "./staging.js";
 import { checkWrittenSchemas } from "./written-schemas.js";
@@ -32,8 +33,10 @@ export async function updateTree({ treeDir, model, previous, check, warn }: Tree
   const shapes = readShapes(treeDir, shapesText);
   await checkWrittenSchemas(model.servers, shapes, shapesText, warn);
   const isLarge = model.servers.reduce((sum, { tools }) => sum + tools.length, 0) >= CACHED_FROM_TOOLS;
+  // The lock file on disk has this text if no source and no option has changed.
+  const unchangedLock = (old: Lock): string => formatLock({ ...model, layout: old.layout, files: old.files });
   const cachedWarnings =
-    isLarge && previous ? warningsIfCurrent(treeDir, { ...model, files: previous.files }, shapesText) : undefined;
+    isLarge && previous ? warningsIfCurrent(treeDir, unchangedLock(previous), previous.files, shapesText) : undefined;
   if (cachedWarnings) {
     for (const message of cachedWarnings) warn(message);
     return NO_DRIFT;
@@ -47,6 +50,10 @@ export async function updateTree({ treeDir, model, previous, check, warn }: Tree
   };
   const files = await emitTree(model, warnAndRecord, shapes);
   const drift = measureDrift(treeDir, files, previous);
+  if (check && previous && previous.layout !== layoutOf(model.options)) {
+    const hasSameModel = textIfThere(treeDir, LOCK_FILE) === unchangedLock(previous);
+    drift.isFromUpgrade = hasSameModel && isFromUpgrade(treeDir, files, drift, previous);
+  }
   const strays = previous ? [] : strayFiles(treeDir, files);
   if (strays.length > 0)
     warn(shorten(`With no lock file to vouch for them, these old files were not deleted: ${strays.join(", ")}`, 600));
@@ -59,14 +66,13 @@ export async function updateTree({ treeDir, model, previous, check, warn }: Tree
 }
 
 /**
- * Gives the cached warnings if the tree is already current, so that emitting can be skipped. The output depends only on
+ * Gives the cached warnings if the tree with this lock file `text` is already current, so that emitting can be skipped. The output depends only on
  * the lock and shapes files. Every file is read, so an edit is noticed whatever its time stamp.
  */
-function warningsIfCurrent(treeDir: string, lock: Lock, shapesText: string): string[] | undefined {
-  const text = formatLock(lock);
+function warningsIfCurrent(treeDir: string, text: string, paths: string[], shapesText: string): string[] | undefined {
   const emitted = readCached(keyOf(text, shapesText)) as Emitted | undefined;
   if (!emitted || textIfThere(treeDir, LOCK_FILE) !== text) return undefined;
-  const onDisk = digest(lock.files.map((path) => textIfThere(treeDir, path) ?? ""));
+  const onDisk = digest(paths.map((path) => textIfThere(treeDir, path) ?? ""));
   return onDisk === emitted.files ? emitted.warnings : undefined;
 }
 

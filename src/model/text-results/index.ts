@@ -1,0 +1,2 @@
+export { codeBlocksOf, sectionOf } from "./markdown.js";
+export { tableOf } from "./table.js";
