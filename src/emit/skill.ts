@@ -66,5 +66,6 @@ function aboutServers(servers: readonly Server[]): string {
     ...others.map((server) => withList(server.name, topicsOf(server))),
   ].join(", ");
   if (whole.length <= MOST_ABOUT_SERVERS) return whole;
-  return shorten([...known, ...others.map(({ name }) => name)].join(", "), MOST_ABOUT_SERVERS);
+  const phrases = new Set(known.flatMap((purpose) => purpose.split(", ")));
+  return shorten([...phrases, ...others.map(({ name }) => name)].join(", "), MOST_ABOUT_SERVERS);
 }
