@@ -124,3 +124,25 @@ test("a workflow calls only what it was seen to use, and neither a log nor a loo
     '"uses":["rocketchat/channels.create"]',
   );
 });
+
+test("a script, a workflow and its export all get the text helpers from client.ts", { timeout: 300_000 }, async () => {
+  const { dir, env } = await chatProject();
+  write(dir, {
+    "own/rows.ts": `import { codeBlocksOf, sectionOf, tableOf } from "../servers/client.js";
+      /** Reads a table. */
+      export const rows = async (input: { text: string }) => ({ rows: tableOf(codeBlocksOf(sectionOf(input.text, "A"))[0]) });`,
+    "task.ts": 'import { tableOf } from "./servers/client.js";\nconsole.log(tableOf("x,y\\n1,2")[0]?.y);',
+  });
+  const sources = CHAT_SOURCES.map((word, i) => (CHAT_SOURCES[i - 1] === "--workflows" ? "own" : word));
+  await cliOk(dir, [...sources, "--include", "workflows/*"]);
+  expect(await cliOk(dir, ["run", "task.ts"], { env })).toBe("2\n");
+  const input = JSON.stringify({ text: "# A\n```\nx,y\n1,2\n```" });
+  expect(JSON.parse(await cliOk(dir, ["call", "rows", input], { env }))).toEqual({ rows: [{ x: "1", y: "2" }] });
+
+  write(dir, {
+    "own/rows.ts": `import { tableOf } from "../servers/client.js";
+      /** Reads a table. */
+      export const rows = async () => ({ rows: tableOf("x,y\\n1,2") });`,
+  });
+  expect(await cliOk(dir, ["export", "out", ...sources, "--include", "workflows/*"])).toContain("verified");
+});

@@ -54,6 +54,7 @@ export async function workflowFiles(servers: readonly Server[], origin: Origin, 
   if (files.size === 0) return files;
   const client = `export { call } from ${library.from("call", CLIENT)};
 export type { CallOptions, WholeResult } from ${library.from("CallOptions", CLIENT)};
+export { codeBlocksOf, sectionOf, tableOf } from ${library.from("tableOf", CLIENT)};
 export { ToolError } from ${library.from("ToolError", CLIENT)};\n`;
   files.set(CLIENT, client);
   const chosen = servers.flatMap(({ tools }) => tools.flatMap((tool) => tool.uses ?? []));
