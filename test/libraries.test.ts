@@ -46,6 +46,12 @@ test.each(PINNED)("%s has an exact version, as have the SDK packages that it dep
   expect(ranges).toEqual([]);
 });
 
+test("the native compiler has the exact version whose protocol we speak", () => {
+  const { optionalDependencies, devDependencies } = readJson("package.json");
+  const versions = new Set(Object.values(optionalDependencies).map((exact) => `npm:typescript@${exact}`));
+  expect([...versions]).toEqual([devDependencies["typescript-7"]]);
+});
+
 test("the build leaves out the SDK client's Ajv, and all of the type printer's package but the printer", () => {
   const scripts = readdirSync(join(root, "dist")).filter((name) => name.endsWith(".js"));
   // esbuild opens each bundled file with a comment that holds its path.

@@ -1,10 +1,10 @@
 import { createInterface } from "node:readline/promises";
-import { readText } from "../platform/disk.js";
 import type { Project } from "../library/project.js";
 import type { Ask } from "../model/elicitation.js";
 import { printable } from "../model/text.js";
 import { recordShapes } from "../project/learn/record-shapes.js";
-import { checkInWorker, locate } from "../run/run-script.js";
+import { checkTypes } from "../run/check.js";
+import type { Script } from "../run/script.js";
 import { sandboxProgram } from "../sandbox/link-script.js";
 import { qualifiedNames } from "../search/filter.js";
 import { callReport } from "../sandbox/reply.js";
@@ -12,21 +12,20 @@ import { note, noteLearned, print, printError, printJson, warn } from "./termina
 
 /** Runs a script for `run --sandbox`. It either imports from the tree, or uses the global `servers` as in code mode. */
 export async function runSandboxed(
-  script: string,
+  script: Script,
   project: Project,
   { check, learn = false }: { check: boolean; learn?: boolean },
 ): Promise<number> {
-  const path = locate(script);
+  const { path, text: source } = script;
   const { treeDir, confirm } = project.config;
   const read = await project.read();
   const open = await project.openClient(read, { validate: true, learn });
   const runner = await project.runnerOf(read, open);
-  const source = readText(path, "script");
   const isModule = /^(import\b|export (?!default))/m.test(source);
   const selected = new Set(qualifiedNames(read.servers));
   const leftOut = qualifiedNames(read.all).filter((name) => !selected.has(name));
-  const code = isModule ? sandboxProgram(path, treeDir, leftOut, check) : source;
-  if (check) await (isModule ? checkInWorker(path, learn) : runner.check(code, { leftOut }));
+  const code = isModule ? sandboxProgram(path, treeDir, leftOut, check, source) : source;
+  if (check) await (isModule ? checkTypes(script, learn) : runner.check(code, { leftOut }));
 
   const canAsk = process.stdin.isTTY && confirm;
   if (confirm && !canAsk) warn("There is no terminal to ask in, so a call that needs confirmation is refused.");

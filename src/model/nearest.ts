@@ -4,7 +4,7 @@ import { compareText } from "./json.js";
 const plain = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
 /** The candidates that a mistyped name most likely meant. The part after the last slash counts as a name too. */
-function nearestNames(typed: string, candidates: Iterable<string>, limit = 3): string[] {
+export function nearestNames(typed: string, candidates: Iterable<string>, limit = 3): string[] {
   const wanted = plain(typed);
   const gapTo = (name: string): number => {
     const gap = distance(wanted, name) / Math.max(wanted.length, name.length, 1);

@@ -6,22 +6,33 @@ import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { decodeLossy } from "../model/encoding.js";
 import { builtFile, SUPPLIED_MODULES } from "../platform/installation.js";
 import { aliasesIn, nearestTsconfig } from "../typescript/nearest-tsconfig.js";
-import { resolveFile, resolvePackageFile, resolveUnbuilt } from "../typescript/resolve-import.js";
+import type { IndexCuts } from "../typescript/cut-indexes.js";
+import { resolveScriptImport } from "../typescript/resolve-import.js";
 import { readText } from "../platform/disk.js";
+import type { Script } from "./script.js";
 import { jsonModule, transpile } from "./transpile.js";
+
+/** What `run` worked out before the script starts. */
+export interface LoadPlan {
+  script: Script;
+  cuts: IndexCuts;
+}
 
 const TYPESCRIPT = /\.([cm]?ts|tsx)$/;
 const MODULE_SYNTAX = /^\s*(import\s*[\w{*"']|export\s)/m;
-const EXTENSIONS = [".ts", ".tsx", ".js", ".json"];
 const OWN_FILES = `${pathToFileURL(builtFile("")).href}/`;
 /** With this made-up format, `resolve` tells `load` that a JSON file is imported and not required. */
 const IMPORTED_JSON = "imported-json" as ModuleFormat;
+/** A cut index has a URL of its own, so any import that the plan did not foresee gets the whole one. */
+const CUT = "?cut";
 
+let plan: LoadPlan | undefined;
 let aliases = aliasesIn(undefined);
 let experimentalDecorators = false;
 
-export function initialize(script: string): void {
-  const tsconfig = nearestTsconfig(script);
+export function initialize(given: { entry: string; plan?: LoadPlan }): void {
+  plan = given.plan;
+  const tsconfig = nearestTsconfig(given.entry);
   experimentalDecorators = tsconfig?.config.compilerOptions?.experimentalDecorators === true;
   aliases = aliasesIn(tsconfig);
 }
@@ -29,19 +40,16 @@ export function initialize(script: string): void {
 export const resolve: ResolveHook = (specifier, context, next) => {
   const supplied = SUPPLIED_MODULES.get(specifier);
   if (supplied) return { url: pathToFileURL(builtFile(`${supplied}.js`)).href, shortCircuit: true };
+  // A script from stdin is not on disk, where Node would look for it.
+  if (plan && specifier === pathToFileURL(plan.script.path).href) return { url: specifier, shortCircuit: true };
   const parent = context.parentURL;
   if (!parent || !isUsersCode(parent) || isBuiltin(specifier)) return next(specifier, context);
 
-  const isPath = /^(\.\.?(\/|$)|\/|file:)/.test(specifier);
-  const target = isPath ? new URL(specifier, parent) : undefined;
-  const importer = fileURLToPath(parent);
-  const file =
-    resolveFile(target ? fileURLToPath(target) : specifier, importer, { extensions: EXTENSIONS, aliases }) ??
-    resolvePackageFile(specifier, importer) ??
-    resolveUnbuilt(specifier, importer, [...context.conditions]);
+  const file = resolveScriptImport(specifier, fileURLToPath(parent), aliases, [...context.conditions]);
   if (!file) return next(specifier, context);
+  const query = /^(\.|\/|file:)/.test(specifier) ? new URL(specifier, parent).search : "";
   return {
-    url: pathToFileURL(realpathSync.native(file)).href + (target?.search ?? ""),
+    url: pathToFileURL(realpathSync.native(file)).href + (query || (mayBeCut(specifier, parent) ? CUT : "")),
     format: file.endsWith(".json") && [...context.conditions].includes("import") ? IMPORTED_JSON : undefined,
     shortCircuit: true,
   };
@@ -55,7 +63,9 @@ export const load: LoadHook = (url, context, next) => {
   }
   if (TYPESCRIPT.test(path)) {
     const format = path.endsWith(".cts") ? "commonjs" : "module";
-    const source = transpile(readText(path, "module"), { path, format, experimentalDecorators });
+    const cut = url.endsWith(CUT) ? plan?.cuts.texts.get(path) : undefined;
+    const text = path === plan?.script.path ? plan.script.text : (cut ?? readText(path, "module"));
+    const source = transpile(text, { path, format, experimentalDecorators });
     return { format, source, shortCircuit: true };
   }
   if (!/\.[cm]?js$/.test(path) || !isUsersCode(url)) return next(url, context);
@@ -71,6 +81,12 @@ export const load: LoadHook = (url, context, next) => {
     ? { format: "commonjs", source, shortCircuit: true }
     : next(url, context);
 };
+
+function mayBeCut(specifier: string, parent: string): boolean {
+  const importer = fileURLToPath(parent);
+  const isWholeBarrel = plan?.cuts.barrels.has(importer) && !parent.endsWith(CUT);
+  return !isWholeBarrel && (plan?.cuts.imports.get(importer)?.has(specifier) ?? false);
+}
 
 function isUsersCode(url: string): boolean {
   if (!url.startsWith("file:") || url.startsWith(OWN_FILES)) return false;

@@ -14,7 +14,13 @@ const CLIENT = `({ ${["ToolError", "call", "raw", "configure", "useClient", "clo
  * Each function in `leftOut`, named as `server/function`, throws an error that says it is not selected.
  * With `check`, a file that needs one of Node's own globals is refused.
  */
-export function sandboxProgram(script: string, treeDir: string, leftOut: readonly string[], check: boolean): string {
+export function sandboxProgram(
+  script: string,
+  treeDir: string,
+  leftOut: readonly string[],
+  check: boolean,
+  text = readText(script, "script"),
+): string {
   const ids = new Map([[script, 0]]);
   const link: Linker["link"] = (target, specifier, importer) => {
     if (target.kind === "client") return { expression: CLIENT };
@@ -31,7 +37,7 @@ export function sandboxProgram(script: string, treeDir: string, leftOut: readonl
     return { expression: `__load(${ids.get(target.path)})` };
   };
   const read = (path: string): string => {
-    const source = readText(path, "script").replace(/^#!.*/, "");
+    const source = (path === script ? text : readText(path, "script")).replace(/^#!.*/, "");
     if (check) refuseMissingGlobals(source, path);
     return toCommonJs(source);
   };

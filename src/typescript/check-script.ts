@@ -1,14 +1,12 @@
 import { ts } from "ts-morph";
+import { UNTYPED_PACKAGE } from "./check-options.js";
 import { learnedOrigin } from "./learned-origin.js";
 import { isGenerated, openScriptProject, type ScriptProject } from "./script-project.js";
 import type { TypeProblem } from "./type-errors.js";
 
-/** This is "Could not find a declaration file". It is ignored, because the package is installed and will load. */
-const UNTYPED_PACKAGE = 7016;
-
 /** Lists the type errors of a script and of the user's files that it imports. Generated files and libraries are trusted. */
-export function checkScript(script: string, lenient = false): TypeProblem[] {
-  return typeProblemsIn(openScriptProject(script, lenient), script);
+export function checkScript(script: string, lenient = false, unsaved?: ReadonlyMap<string, string>): TypeProblem[] {
+  return typeProblemsIn(openScriptProject(script, lenient, unsaved), script);
 }
 
 export function typeProblemsIn({ project, lax }: ScriptProject, script: string): TypeProblem[] {

@@ -57,6 +57,11 @@ function importsIn(code: string): string[] {
   return specifiers;
 }
 
+/** Gives the text of each token, so comments are left out. It throws if the code does not parse. */
+export function tokenTexts(code: string, isJsx: boolean): string[] {
+  return (parse(code, isJsx, true, false) as File).tokens.map(({ start, end }) => code.slice(start, end));
+}
+
 /** Changes each `from "…"`, `import "…"`, `import("…")` and `require("…")`. It throws if the code does not parse. */
 export function rewriteImports(code: string, change: (specifier: string) => Link): string {
   const { tokens } = parse(code, false, true, false) as File;

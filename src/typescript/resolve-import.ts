@@ -2,7 +2,7 @@
 import { lstatSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { GENERATED_MARK } from "../model/output.js";
 import { isInside } from "../model/paths.js";
 import { isFile, isFolder } from "../platform/disk.js";
@@ -151,8 +151,24 @@ function findFile(paths: readonly string[], specifier: string, options: ResolveO
   return candidates.find((path) => accepts(path) && isFile(path));
 }
 
+/** Finds the file that `run` loads for a specifier. It leaves any other to Node. */
+export function resolveScriptImport(
+  specifier: string,
+  importer: string,
+  aliases: Aliases,
+  conditions: readonly string[],
+): string | undefined {
+  const isUrl = /^(\.\.?(\/|$)|\/|file:)/.test(specifier);
+  const name = isUrl ? fileURLToPath(new URL(specifier, pathToFileURL(importer))) : specifier;
+  return (
+    resolveFile(name, importer, { extensions: [".ts", ".tsx", ".js", ".json"], aliases }) ??
+    resolvePackageFile(specifier, importer) ??
+    resolveUnbuilt(specifier, importer, conditions)
+  );
+}
+
 /** Finds the TypeScript file of a workspace package whose entry has not been compiled. Node loads any other entry. */
-export function resolveUnbuilt(specifier: string, importer: string, conditions: readonly string[]): string | undefined {
+function resolveUnbuilt(specifier: string, importer: string, conditions: readonly string[]): string | undefined {
   const paths = packagePaths(specifier, importer, conditions).filter((path) => !isInstalled(path));
   const options = { ...LINKABLE, exactFirst: true };
   const file =
@@ -166,7 +182,7 @@ export function resolveUnbuilt(specifier: string, importer: string, conditions: 
 }
 
 /** Finds a file inside a package where only `require` would: it is JSON, or its extension was left out. */
-export function resolvePackageFile(specifier: string, importer: string): string | undefined {
+function resolvePackageFile(specifier: string, importer: string): string | undefined {
   const name = packageOf(specifier) ?? specifier;
   const found = name === specifier ? undefined : findPackage(specifier, importer);
   if (!found) return undefined;

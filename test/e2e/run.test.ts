@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
@@ -104,6 +104,19 @@ describe("the script's process", () => {
     expect(result).toEqual({ code: 7, stdout: "007|--flag|a b piped\n", stderr: "" });
   });
 
+  test("runs nothing of the user's if the check fails", async () => {
+    const folder = scratchProject({ "lib.ts": `console.log("ran");`, "task.ts": `import "./lib.js"; (1).a;` });
+    expect(await run(folder, ["task.ts"])).toMatchObject({ code: 1, stdout: "" });
+  });
+
+  test("logs data in full, and leaves util.inspect as it is", async () => {
+    const script = `import { inspect } from "node:util"; const deep = { a: { b: { c: { d: "end" } } } };
+      console.log(deep, Array.from({ length: 200 }, (_, i) => i), ["x".repeat(20_000)]); console.error(inspect(deep));`;
+    const { stdout, stderr } = await run(scratchProject({ "task.ts": script }), ["task.ts"]);
+    expect(stdout).toMatch(/d: 'end'[^]*199[^]*x{20000}/);
+    expect(stderr).toContain("[Object]");
+  });
+
   test("finishes when its reader leaves early", async () => {
     const cwd = scratchProject({ "task.ts": "for (let line = 0; line < 100_000; line++) console.log(line);" });
     const child = spawn(process.execPath, [cliPath, "run", "--no-check", "task.ts"], { cwd });
@@ -161,6 +174,37 @@ describe("with a tree", () => {
     expect(existsSync(join(folder, "memory.jsonl"))).toBe(false);
     await run(folder, ["--no-check", "task.ts"]);
     expect(existsSync(join(folder, "memory.jsonl"))).toBe(true);
+  });
+
+  test("a script from stdin is a file of the current folder that is never written", async () => {
+    const folder = await withMemoryTree({
+      "tsconfig.json": { compilerOptions: { paths: { "@/*": ["./lib/*"] } } },
+      "lib/word.ts": `export const word = "alias";`,
+    });
+    const before = readdirSync(folder);
+    const input = `${IMPORT} import { word } from "@/word"; console.log(word, process.argv[2], await readGraph());`;
+    const stdout = "alias --flag { entities: [], relations: [] }\n";
+    expect(await run(folder, ["-", "--", "--flag"], { input })).toEqual({ code: 0, stdout, stderr: "" });
+    const mistyped = await run(folder, ["-"], { input: `\nimport { readGrap } from "./servers/memory/index.js";` });
+    expect(mistyped).toMatchObject({ code: 1, stderr: expect.stringMatching(/\[stdin\]\.ts:2:10 .*mean 'readGraph'/) });
+    const call = `await addObservations({ observations: [{ entityName: "Nobody", contents: [] }] });`;
+    const failed = await run(folder, ["-"], { input: `${IMPORT}\n${call}` });
+    expect(failed.stderr).toMatch(/at \[stdin\]\.ts:2 +await addObservations/);
+    const sandboxed = await run(folder, ["--sandbox", "-"], { input: `${IMPORT} console.log(await readGraph());` });
+    expect(sandboxed).toMatchObject({ code: 0, stdout: expect.stringContaining("entities") });
+    expect(readdirSync(folder)).toEqual(before);
+  });
+
+  test("only the tools that a script names are loaded, and a computed import still gets them all", async () => {
+    const folder = await withMemoryTree({
+      "all.ts": `export * as memory from "./servers/memory/index.js";`,
+      "late.ts": `export const load = (name: string) => import(name);`,
+      "task.ts": `import { memory } from "./all.js"; import { load } from "./late.js"; console.log("started");
+        const whole = (await load("./all.js")).memory;
+        console.log(Object.keys(whole).length, whole.readGraph === memory.readGraph);`,
+    });
+    writeFileSync(join(folder, "servers/memory/openNodes.ts"), `console.log("loaded"); export const openNodes = 1;`);
+    expect(await run(folder, ["task.ts"])).toEqual({ code: 0, stdout: "started\nloaded\n9 true\n", stderr: "" });
   });
 
   test("a failed call shows the server's words and the script's line", async () => {

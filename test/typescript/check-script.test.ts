@@ -1,5 +1,8 @@
+import { writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
+import { cutsFor, tryNatively } from "../../src/run/check.js";
+import { readScript } from "../../src/run/script.js";
 import { checkScript } from "../../src/typescript/check-script.js";
 import { typeCheckError } from "../../src/typescript/type-errors.js";
 import { GENERATED_MARK } from "../../src/model/output.js";
@@ -10,6 +13,11 @@ export async function rename(input: { title: string }): Promise<unknown> { retur
 const neverChecked: number = "text";`;
 const IMPORT = `import { rename } from "./tool.js";`;
 const LAX = { compilerOptions: { strict: false, noCheck: true, target: "es5", module: "amd", types: [], noLib: true } };
+
+async function passesNatively(folder, lenient = false) {
+  const script = readScript(join(folder, "task.ts"));
+  return (await tryNatively(script, lenient, cutsFor(script))).isClean;
+}
 
 test.each([
   {
@@ -57,14 +65,38 @@ test.each([
     want: [],
   },
   {
+    name: "baseUrl and paths are followed",
+    given: {
+      "tsconfig.json": { compilerOptions: { baseUrl: "src", paths: { "@/*": ["lib/*"] }, lib: ["es2020"] } },
+      "src/lib/a.ts": "export const a = 1;",
+      "src/b.ts": `export const b = "é";`,
+      "task.ts": `import { a } from "@/a"; import { b } from "b"; const both: [1, "é"] = [a, b];`,
+    },
+    want: [],
+  },
+  {
     name: "a syntax error is reported alone",
     given: { "task.ts": `const a: number = "";\nconst = ;` },
     want: ["task.ts:2 1134"],
   },
-])("$name", ({ given, want }) => {
+])("$name", async ({ given, want }) => {
   const folder = scratchProject({ "tool.ts": TOOL, ...given });
   const faults = checkScript(join(folder, "task.ts"));
   expect([...new Set(faults.map(({ file, line, code }) => `${relative(folder, file)}:${line} ${code}`))]).toEqual(want);
+  expect(await passesNatively(folder)).toBe(want.length === 0);
+});
+
+test("the native compiler reads UTF-16, and trusts the source of a workspace package", async () => {
+  const shared = scratchProject({ "package.json": { main: "a.ts" }, "a.ts": "export const same = (x) => x;" });
+  const task = `import { same } from "shared"; import { b } from "./b.js"; const letter: "é" = b;`;
+  const folder = scratchProject({ "task.ts": task }, { shared });
+  writeFileSync(join(folder, "b.ts"), `\uFEFFexport const b = "é";`, "utf16le");
+  expect(await passesNatively(folder)).toBe(true);
+});
+
+test("the native compiler lets unknown results be read only when lenient", async () => {
+  const folder = scratchProject({ "tool.ts": TOOL, "task.ts": `${IMPORT} (await rename({ title: "" })).id;` });
+  expect([await passesNatively(folder), await passesNatively(folder, true)]).toEqual([false, true]);
 });
 
 test("the project's own types for Node are used in place of ours", () => {

@@ -1,10 +1,11 @@
 import { ProjectError } from "../../model/errors.js";
+import type { Script } from "../../run/script.js";
 import { command, refuseWithout } from "../command.js";
 import { LEARN_FLAG, limitsOf, OUT_FLAG, POLICY_FLAGS, projectOf, SANDBOX_FLAGS, SELECTION_FLAGS } from "../flags.js";
 import { noteLearned, warn } from "../terminal.js";
 
 export const run = command({
-  usage: "SCRIPT.ts [-- ARGS]",
+  usage: "SCRIPT.ts|- [-- ARGS]",
   summary: "Type-check a script, then run it. It needs no package.json and nothing installed.",
   takes: [1, Infinity],
   groups: [
@@ -21,20 +22,24 @@ export const run = command({
     POLICY_FLAGS,
     SANDBOX_FLAGS,
   ],
-  examples: ["run task.ts", "run --no-check task.ts -- --since yesterday"],
+  examples: ["run task.ts", "run --no-check task.ts -- --since yesterday", "run - < task.ts"],
 
   async run(args) {
     const { flags } = args;
-    const [script = "", ...operands] = args.positionals;
+    const [name = "", ...operands] = args.positionals;
     const scriptArgs = [...operands, ...args.rest];
     const check = !flags["no-check"];
     if (flags.sandbox) {
       if (scriptArgs.length > 0)
         throw new ProjectError("usage", "A script in the sandbox takes no arguments.", "Write the values into it.");
       const { runSandboxed } = await import("../run-sandboxed.js");
-      return runSandboxed(script, await projectOf(args, {}, limitsOf(flags)), { check, learn: flags.learn });
+      return runSandboxed(await scriptNamed(name), await projectOf(args, {}, limitsOf(flags)), {
+        check,
+        learn: flags.learn,
+      });
     }
     refuseWithout(flags, "--sandbox", [SANDBOX_FLAGS, POLICY_FLAGS, SELECTION_FLAGS, "out"]);
+    const script = await scriptNamed(name);
     const options = { script, args: scriptArgs, check, env: flags.verbose && { MCP_PROJECT_VERBOSE: "1" } };
     if (!flags.learn) return (await import("../../run/run-script.js")).runScript(options);
     const { learnFromScript } = await import("../../run/learn-from-script.js");
@@ -43,3 +48,8 @@ export const run = command({
     return code;
   },
 });
+
+async function scriptNamed(name: string): Promise<Script> {
+  const { readScript, scriptFromStdin } = await import("../../run/script.js");
+  return name === "-" ? scriptFromStdin(await (await import("../call-io.js")).readStdin()) : readScript(name);
+}
