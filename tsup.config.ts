@@ -43,6 +43,7 @@ export default defineConfig({
     "run-preload": "src/run/preload.ts",
     "run-hooks": "src/run/hooks.ts",
     "sandbox-worker": "src/sandbox/engine/worker.ts",
+    session: "src/session/main.ts",
     "snippet-check": "src/sandbox/check/worker.ts",
   },
   async onSuccess() {

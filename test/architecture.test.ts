@@ -13,7 +13,7 @@ const LAYERS = [
   ["sources"],
   ["project"],
   ["sandbox", "run", "cost", "diff"],
-  ["serve"],
+  ["serve", "session"],
   ["export"],
   ["setup", "library"],
   ["cli", "index.ts"],

@@ -87,6 +87,10 @@ export const OUT_FLAG = {
 
 export const JSON_FLAG = { json: { help: "Print JSON" } } satisfies Flags;
 
+export const NO_SESSION_FLAG = {
+  "no-session": { help: "Start the servers afresh, and leave the session alone" },
+} satisfies Flags;
+
 export const LEARN_FLAG = { learn: { help: "Learn the output types that tools do not declare" } } satisfies Flags;
 
 export const MODE_FLAGS = {

@@ -12,6 +12,7 @@ import type { ProjectOptions } from "../project/options.js";
 import type { CallOptions } from "../runtime/call-options.js";
 import type { SandboxLimits } from "../sandbox/engine/protocol.js";
 import type { ScriptRunner } from "../sandbox/script-runner.js";
+import { ScriptState } from "../sandbox/script-state.js";
 import type { Finder, SearchHit } from "../search/finder.js";
 import type { ServeOptions } from "../serve/modes.js";
 
@@ -52,6 +53,7 @@ export class Project {
   /** @internal */
   readonly context: LoadContext;
   readonly #limits: Partial<SandboxLimits> | undefined;
+  readonly #state = new ScriptState();
   #read: ReadServers = { servers: [], all: [], failures: [], secrets: {} };
   #client: Promise<OpenClient> | undefined;
   #finder: Promise<Finder> | undefined;
@@ -82,12 +84,12 @@ export class Project {
   async execute(code: string, { signal }: { signal?: AbortSignal } = {}): Promise<ExecuteResult> {
     const runner = await (this.#runner ??= this.#sharedClient().then((open) => this.runnerOf(this.#read, open)));
     try {
-      await runner.check(code);
+      await runner.check(code, { signal });
     } catch (error) {
       return { result: undefined, error: messageOf(error), logs: [] };
     }
-    const { calls: _, ...outcome } = await runner.run(code, { signal });
-    return outcome;
+    const { result, error, logs } = await runner.run(code, { signal }, { state: this.#state });
+    return { result, ...(error !== undefined && { error }), logs };
   }
 
   /** Gives a handler for `node:http`, Express and the like, which serves the tools as `serve --http` does. */
@@ -176,9 +178,13 @@ export class Project {
   }
 
   /** @internal */
-  async runnerOf({ servers, all }: ReadServers, { client }: OpenClient): Promise<ScriptRunner> {
-    const { ScriptRunner } = await import("../sandbox/script-runner.js");
-    return new ScriptRunner(servers, all, client, this.#limits);
+  async runnerOf({ servers, all }: ReadServers, open: OpenClient): Promise<ScriptRunner> {
+    const [{ ScriptRunner }, { Toolbox }, { SandboxExecutor }] = await Promise.all([
+      import("../sandbox/script-runner.js"),
+      import("../sandbox/toolbox.js"),
+      import("../sandbox/engine/executor.js"),
+    ]);
+    return new ScriptRunner(open, new Toolbox(servers, all), new SandboxExecutor(this.#limits));
   }
 
   /** Calls, scripts and handlers share one client, so that each sees the state that the others left in a server. */

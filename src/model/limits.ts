@@ -30,6 +30,12 @@ export const LIMITS = {
   scriptsAtOnce: 4,
   /** The longest reply that `execute` gives back to the model. */
   replyCharacters: 20_000,
+  /** The JSON in one caller's `state`, apart from the last result, and in those of all the clients of code mode. */
+  stateBytes: 16 * 1024 * 1024,
+  allStatesBytes: 256 * 1024 * 1024,
+  sessionIdleMs: 30 * 60_000,
+  /** How many connections a session keeps to one server, for callers whose variables differ. */
+  connectionsPerServer: 8,
   serversAtOnce: 8,
   catalogPageTokens: 2_000,
   /** The size of stdin, a config, script, plan or GraphQL schema, or of an API description's files and copied parts. */

@@ -1,4 +1,4 @@
-import { openSync, writeSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { messageOf, ProjectError, type Warn } from "../model/errors.js";
 import { skimWhole } from "../model/lock-skim.js";
 import { isCallable } from "../model/server.js";
@@ -8,6 +8,8 @@ import { knownTree } from "../runtime/locate-tree.js";
 import { middlewareFor, type Policy } from "../runtime/middleware/chain.js";
 import { shapes } from "../runtime/middleware/shapes.js";
 import { openTransport } from "../runtime/transports/open-transport.js";
+import { throughSession } from "../runtime/transports/session/transport.js";
+import type { OpenTransport } from "../runtime/transports/transport.js";
 import { useClient } from "../runtime/tree-client.js";
 import { mergeShapes } from "../schema/learn/observe.js";
 import { toolsToConfirm } from "../search/guarded-tools.js";
@@ -23,10 +25,15 @@ export interface ClientOptions {
   audit?: string;
   /** Collects the shapes of results that their tools do not declare. */
   learn?: boolean;
+  /** Sends the calls of MCP servers through the tree's session while one is up. */
+  useSession?: boolean;
+  /** The session itself gives this, to lend its connections. */
+  openTransport?: OpenTransport;
 }
 
 export interface OpenClient {
   client: Client;
+  isLearning: boolean;
   /** Under `learn`, gives the shapes seen since it was last called, merged into one for each tool. */
   takeObservations(): Observation[];
 }
@@ -51,7 +58,7 @@ export async function openClient(
       audit: options.audit === undefined ? undefined : auditTo(options.audit, warn),
       shapes: shapes(options.learn ? learn : undefined),
     }),
-    openTransport,
+    openTransport: options.openTransport ?? (options.useSession ? throughSession(openTransport) : openTransport),
   });
   client.configure({ env: secrets, connectTimeoutMs, maxMessageBytes, onWarning: warn });
   for (const [server, own] of clients ?? []) useClient(client, server, own);
@@ -60,20 +67,21 @@ export async function openClient(
     seen.clear();
     return observations;
   };
-  return { client, takeObservations };
+  return { client, isLearning: options.learn ?? false, takeObservations };
 }
 
 function auditTo(path: string, warn: Warn): Policy["audit"] {
-  let file: number;
+  // The file is opened for each line, so that a client that is thrown away leaves nothing open.
+  const append = (text: string): void => appendFileSync(path, text, { mode: 0o600 });
   try {
-    file = openSync(path, "a", 0o600);
+    append("");
   } catch (error) {
     const fix = "Check its folder and permissions.";
     throw new ProjectError("output", `Cannot open the audit log: ${messageOf(error)}`, fix);
   }
   return (entry) => {
     try {
-      writeSync(file, `${JSON.stringify(entry)}\n`);
+      append(`${JSON.stringify(entry)}\n`);
     } catch (error) {
       // The call has had its effect, so its result must still get through.
       warn(`Cannot write the audit log: ${messageOf(error)}`);

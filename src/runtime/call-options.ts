@@ -1,5 +1,6 @@
 import type { Progress } from "../platform/deadlines.js";
 import type { Ask, Asking } from "../model/elicitation.js";
+import type { Warn } from "../model/errors.js";
 import type { JsonObject } from "../model/json.js";
 
 export interface CallOptions {
@@ -20,6 +21,8 @@ export interface CallOptions {
 export interface RequestOptions extends CallOptions, Asking {
   /** The kinds of question that the caller can answer. */
   elicitModes?: ("form" | "url")[] | undefined;
+  /** Is told when the call finds that its server has lost its state. Without it, that is a warning. */
+  onNotice?: Warn | undefined;
   /** Sends the arguments as they are, even through a client that validates its other calls. */
   skipValidation?: boolean | undefined;
   /** The workflow that makes this call, if one does. */

@@ -8,6 +8,8 @@ import { middlewareFor } from "./middleware/chain.js";
 import { shapes } from "./middleware/shapes.js";
 import { McpTransport } from "./transports/mcp/transport.js";
 import { openTransport } from "./transports/open-transport.js";
+import { USE_SESSION } from "./transports/session/address.js";
+import { throughSession } from "./transports/session/transport.js";
 import { callFor } from "./transports/workflow/running-workflow.js";
 
 /** What a tree's client.ts exports. */
@@ -36,7 +38,7 @@ export function createClient<ServerName extends string>(
     connections: new Map(Object.entries(connections)),
     findTree: () => locateTree(clientDir, connections),
     middleware: middlewareFor({ shapes: shapes() }),
-    openTransport,
+    openTransport: process.env[USE_SESSION] ? throughSession(openTransport) : openTransport,
   });
   return {
     call: <T>(server: string, tool: string, input?: unknown, options?: CallOptions) =>

@@ -5,8 +5,9 @@ import { shownPath } from "../model/paths.js";
 import { refuseMissingGlobals } from "./check/missing-globals.js";
 import { instrument } from "./instrument.js";
 
+const CLIENT_NAMES = "ToolError call raw configure useClient close codeBlocksOf sectionOf tableOf".split(" ");
 /** The names are read from `globalThis`, because the script may declare the same ones. */
-const CLIENT = `({ ${["ToolError", "call", "raw", "configure", "useClient", "close"].map((name) => `${name}: globalThis.${name}`).join()} })`;
+const CLIENT = `({ ${CLIENT_NAMES.map((name) => `${name}: globalThis.${name}`).join()} })`;
 
 /**
  * Links a script and the user's files that it imports into the body of one function, keeping the script's line numbers.

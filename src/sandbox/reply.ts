@@ -6,38 +6,46 @@ import { declaresOutput } from "../schema/learn/apply.js";
 import { observe } from "../schema/learn/observe.js";
 import type { CallRecord, ScriptOutcome } from "./script-runner.js";
 
+type TakeMedia = (block: { type: "image" | "audio"; data: string; mimeType: string }) => string | undefined;
+
 const MAX_MEDIA = 8;
 const MEDIA_DEPTH = 4;
 const CALLS_SHOWN = 30;
 const SHRUNK_DEPTH = 12;
 
 /** Builds the reply that the model reads: at most `budget` characters of text, plus any images and audio. */
-export function replyTo({ result, error, logs = [], calls }: ScriptOutcome, budget: number): WholeResult {
+export function replyTo({ result, error, logs = [], calls, isKept }: ScriptOutcome, budget: number): WholeResult {
   const media: ContentBlock[] = [];
   const logBudget = result === undefined && !error ? budget : budget / 4;
   const log = logs.length > 0 ? [`Logs:\n${cutMiddle(logs.join("\n"), logBudget)}`] : [];
   const unfinished = calls.some(({ state }) => state !== "completed");
   const report = error !== undefined || unfinished ? callReport(calls) : [];
   const room = Math.max(budget / 4, budget - [...log, ...report].join().length);
-  const head = error === undefined ? resultText(withoutMedia(result, media, MEDIA_DEPTH), room) : shorten(error, room);
+  const take: TakeMedia = (block) => (media.length < MAX_MEDIA ? `[${block.type} ${media.push(block)}]` : undefined);
+  const { text: shown, notice } = resultText(withoutMedia(result, take), room, isKept);
+  const head = error === undefined ? (notice ? `${notice}\n${shown}` : shown) : shorten(error, room);
   const texts = [head, ...report, ...log].map((text): ContentBlock => ({ type: "text", text }));
   return { content: [...texts, ...media], ...(error !== undefined && { isError: true }) };
 }
 
-function resultText(value: unknown, budget: number): string {
-  if (value === undefined) return "The script returned nothing.";
+/** Fits a result into `budget` characters, which include the notice that it was cut. */
+export function resultText(value: unknown, budget: number, isKept: boolean): { text: string; notice?: string } {
+  if (value === undefined) return { text: "The script returned nothing." };
   const whole = typeof value === "string" ? value : JSON.stringify(value);
-  if (whole.length <= budget) return whole;
-  const notice = `Truncated from ${whole.length} characters. Filter or sum up in the script, which has all the data.\n`;
-  if (typeof value === "string") return notice + cutMiddle(value, budget - notice.length);
+  if (whole.length <= budget) return { text: whole };
+  const advice = isKept
+    ? "All of it is in state.last, so filter or slice that in the next script."
+    : "Filter or sum up in the script, which has all the data.";
+  const notice = `Truncated from ${whole.length} characters. ${advice}`;
+  if (typeof value === "string") return { text: cutMiddle(value, budget - notice.length - 1), notice };
   let [fitting, low, high] = ['"…"', 0, budget];
   while (low < high) {
     const size = Math.ceil((low + high) / 2);
     const text = JSON.stringify(shrunk(value, size, SHRUNK_DEPTH));
-    if (text.length + notice.length <= budget) [fitting, low] = [text, size];
+    if (text.length + notice.length < budget) [fitting, low] = [text, size];
     else high = size - 1;
   }
-  return notice + fitting;
+  return { text: fitting, notice };
 }
 
 /** Shortens a value so that it stays valid JSON, with at most `size` items in each array. */
@@ -64,15 +72,18 @@ function cutMiddle(text: string, budget: number): string {
     : `${text.slice(0, half)}\n… ${text.length - 2 * half} characters left out …\n${text.slice(-half)}`.toWellFormed();
 }
 
-function withoutMedia(value: unknown, media: ContentBlock[], depth: number): unknown {
+/** Replaces each image or audio in a value with the text that `take` gives for it. */
+export function withoutMedia(value: unknown, take: TakeMedia, depth = MEDIA_DEPTH): unknown {
   if (depth === 0 || typeof value !== "object" || value === null) return value;
-  if (!isJsonObject(value)) return (value as unknown[]).map((item) => withoutMedia(item, media, depth - 1));
+  if (!isJsonObject(value)) return (value as unknown[]).map((item) => withoutMedia(item, take, depth - 1));
   // Media is either a file from an HTTP API or an MCP content block.
   const [data, mimeType] = "base64" in value ? [value.base64, value.type] : [value.data, value.mimeType];
   const type = typeof mimeType === "string" && /^(image|audio)\//.exec(mimeType)?.[1];
-  if (!type || typeof data !== "string" || /[^A-Za-z\d+/=]/.test(data) || media.length === MAX_MEDIA)
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withoutMedia(item, media, depth - 1)]));
-  return `[${type} ${media.push({ type: type as "image" | "audio", data, mimeType })}]`;
+  const isMedia = type && typeof data === "string" && !/[^A-Za-z\d+/=]/.test(data);
+  return (
+    (isMedia && take({ type: type as "image" | "audio", data, mimeType })) ||
+    Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withoutMedia(item, take, depth - 1)]))
+  );
 }
 
 /** Lists the calls made and the shapes of their results, so that a retry need not repeat their effects. */

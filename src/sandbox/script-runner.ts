@@ -5,15 +5,17 @@ import { isJsonObject } from "../model/json.js";
 import { writeJson } from "../model/parse-json.js";
 import { everyTool, type FoundTool, type Server } from "../model/server.js";
 import { shorten } from "../model/text.js";
+import type { OpenClient } from "../project/open-client.js";
+import { loosenLearned } from "../typescript/loosen.js";
 import type { CallTool, RequestOptions } from "../runtime/call-options.js";
 import type { Client } from "../runtime/client.js";
-import { SandboxExecutor, type ExecuteOptions } from "./engine/executor.js";
+import type { ExecuteOptions, SandboxExecutor } from "./engine/executor.js";
 import { unlistedKey } from "../schema/for-hosts.js";
 import { selfContained } from "../schema/prune.js";
 import { qualifiedNames } from "../search/filter.js";
 import { didYouMean } from "../model/nearest.js";
-import type { SandboxLimits } from "./engine/protocol.js";
-import { Toolbox } from "./toolbox.js";
+import type { ScriptState } from "./script-state.js";
+import type { Toolbox } from "./toolbox.js";
 import { snippetOf } from "./check/snippet.js";
 import { TypeCheck } from "./check/type-check.js";
 
@@ -23,16 +25,19 @@ export interface CallRecord extends FoundTool {
   state: "completed" | "failed" | "in flight";
   /** The result. To save memory, only the latest call of each tool keeps it. */
   value?: unknown;
+  /** Why the call failed, unless the tool itself refused it. */
+  failure?: ProjectError;
 }
 
 export interface ScriptOutcome extends ExecuteResult {
   calls: CallRecord[];
+  /** Whether the next script finds this result in `state.last`. */
+  isKept: boolean;
 }
 
-interface CheckOptions {
-  /** The unselected tools, each as `server/function`, which an error may name. */
-  leftOut?: readonly string[];
-  signal?: AbortSignal | undefined;
+interface RunOptions extends Pick<ExecuteOptions, "onLog"> {
+  /** What the script shares with the caller's other scripts, or the reason why it shares nothing. */
+  state: ScriptState | string;
 }
 
 const ERRORS_SHOWN = 8;
@@ -44,26 +49,39 @@ const OBSERVED_HINT =
 
 /** Checks an agent's script and runs it in the sandbox, where each tool is a call through the client. */
 export class ScriptRunner {
-  readonly typeCheck = new TypeCheck();
+  readonly typeCheck: TypeCheck;
   readonly toolbox: Toolbox;
   readonly #client: Client;
+  readonly #isLearning: boolean;
   readonly #sandbox: SandboxExecutor;
 
-  /** A script may call the tools of `servers`. `all` are the same servers before selection. */
-  constructor(servers: Server[], all: Server[], client: Client, limits?: Partial<SandboxLimits>) {
-    this.toolbox = new Toolbox(servers, all);
+  constructor(
+    { client, isLearning }: OpenClient,
+    toolbox: Toolbox,
+    sandbox: SandboxExecutor,
+    typeCheck = new TypeCheck(),
+  ) {
     this.#client = client;
-    this.#sandbox = new SandboxExecutor(limits);
+    this.#isLearning = isLearning;
+    this.toolbox = toolbox;
+    this.#sandbox = sandbox;
+    this.typeCheck = typeCheck;
   }
 
-  /** Throws the type errors with the signatures involved. */
-  async check(code: string, { leftOut = [], signal }: CheckOptions = {}): Promise<void> {
+  /** Throws the type errors with the signatures involved. `namesLeftOut` lets them name an unselected tool. */
+  async check(
+    code: string,
+    { namesLeftOut, signal }: { namesLeftOut?: boolean; signal?: AbortSignal } = {},
+  ): Promise<void> {
     const { servers } = this.toolbox;
     const words = new Set(code.match(/[\p{ID_Continue}$]+/gu));
     const named = everyTool(servers).filter(({ tool }) => words.has(tool.function));
-    const snippet = snippetOf(code, servers, named, await this.toolbox.declarationsFor(named, words));
+    const { files, types } = await this.toolbox.declarationsFor(named, words);
+    if (this.#isLearning) for (const [path, text] of files) files.set(path, loosenLearned(text));
+    const snippet = snippetOf(code, servers, named, { files, types });
     const problems = (await this.typeCheck.errorsOf(snippet, signal)).slice(0, ERRORS_SHOWN);
     if (problems.length === 0) return;
+    const leftOut = namesLeftOut ? this.toolbox.leftOut() : [];
     const lines = problems.map(({ line, message }) => {
       const [, missing, owner = ""] =
         /^Property '(.+?)' does not exist on type '(\{\}|\{ [^:]+: (?:<.*?>)?\(input.*)/.exec(message) ?? [];
@@ -86,12 +104,13 @@ export class ScriptRunner {
     throw new ProjectError("type-check", message, signatures.join("\n") || undefined);
   }
 
-  async run(code: string, context: RequestOptions, onLog?: ExecuteOptions["onLog"]): Promise<ScriptOutcome> {
+  async run(code: string, context: RequestOptions, { onLog, state }: RunOptions): Promise<ScriptOutcome> {
     const calls: CallRecord[] = [];
     let openQuestions = 0;
-    const { onElicit, elicitModes, caller } = context;
+    const { onElicit, elicitModes, caller, onNotice } = context;
     const shared: RequestOptions = {
       caller,
+      onNotice,
       elicitModes,
       onElicit: onElicit && ((question) => (openQuestions++, onElicit(question).finally(() => openQuestions--))),
     };
@@ -116,7 +135,8 @@ export class ScriptRunner {
         Object.assign(record, { state: "completed", value });
         return value;
       } catch (error) {
-        if (!options?.signal?.aborted) record.state = "failed";
+        if (!options?.signal?.aborted)
+          Object.assign(record, { state: "failed", failure: error instanceof ProjectError ? error : undefined });
         throw error;
       }
     };
@@ -132,10 +152,12 @@ export class ScriptRunner {
         tools: { names, call },
         signal: context.signal,
         onLog,
+        state,
         isPaused: () => openQuestions > 0,
       },
     );
-    return { ...outcome, calls };
+    if (typeof state !== "string") state.keepResult(outcome.result);
+    return { ...outcome, calls, isKept: typeof state !== "string" };
   }
 }
 

@@ -4,6 +4,7 @@ import { DEFAULT_OUTPUT, type Files } from "../model/output.js";
 import { toolFile, type FoundTool, type Server } from "../model/server.js";
 import type { Shapes } from "../model/shapes.js";
 import { withShapes } from "../schema/learn/apply.js";
+import { qualifiedNames } from "../search/filter.js";
 
 const TYPE_IMPORT = /^import type \{ .* \} from "(\.\/.+)\.js";$/gm;
 
@@ -32,6 +33,12 @@ export class Toolbox {
   constructor(servers: Server[], all: Server[]) {
     this.servers = servers;
     this.#all = all;
+  }
+
+  /** The tools that the selection leaves out, each as `server/function`. */
+  leftOut(): string[] {
+    const selected = new Set(qualifiedNames(this.servers));
+    return qualifiedNames(this.#all).filter((name) => !selected.has(name));
   }
 
   /** Applies newly learned shapes, and drops the server's cached code. */

@@ -3,7 +3,7 @@ import { deserializeMessage, type JSONRPCMessage, type Transport } from "@modelc
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { LIMITS } from "../model/limits.js";
 import { unmarkBigints } from "../model/parse-json.js";
-import { lineSplitter } from "../runtime/transports/mcp/framing.js";
+import { lineSplitter } from "../platform/lines.js";
 import { withExactArguments } from "./exact-arguments.js";
 import { serverFactory } from "./mcp-server.js";
 import type { Service } from "./service.js";

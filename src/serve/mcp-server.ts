@@ -49,8 +49,15 @@ export function serverFactory(service: Service, sessions?: LegacySessions): (ori
       const tool = tools.get(params.name);
       if (!tool)
         throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${JSON.stringify(params.name)}.`);
-      const call: Call = (request) => tool.call((params.arguments ?? {}) as JsonObject, request);
       const sessionId = requestInfo?.headers.get("mcp-session-id");
+      const clientId = sessions ? sessionId || undefined : "stdio";
+      const notices: string[] = [];
+      const onNotice = (notice: string): void => void notices.push(notice);
+      const call: Call = async (request) =>
+        withNotices(
+          await tool.call((params.arguments ?? {}) as JsonObject, { ...request, clientId, onNotice }),
+          notices,
+        );
       const outputSchema = tool.definition.outputSchema as JsonObject | undefined;
       try {
         const result = await (era === "modern"
@@ -60,7 +67,7 @@ export function serverFactory(service: Service, sessions?: LegacySessions): (ori
             : callLegacy(call, context, server));
         return server.projectCallToolResult(fitted(result as CallToolResult, outputSchema), outputSchema);
       } catch (error) {
-        return errorResult(error, outputSchema);
+        return errorResult(error, outputSchema, notices);
       }
     });
     return mcpServer;
@@ -137,14 +144,25 @@ function fitted(result: CallToolResult, outputSchema: JsonObject | undefined): C
     : { ...result, structuredContent: markBigints(exact) };
 }
 
-function errorResult(error: unknown, outputSchema: JsonObject | undefined): CallToolResult | InputRequiredResult {
+/** A client's model reads only the reply, so a notice that a server has lost its state is added to that. */
+function withNotices(result: WholeResult, notices: readonly string[]): WholeResult {
+  return notices.length === 0
+    ? result
+    : { ...result, content: [...result.content, { type: "text", text: notices.join("\n") }] };
+}
+
+function errorResult(
+  error: unknown,
+  outputSchema: JsonObject | undefined,
+  notices: readonly string[],
+): CallToolResult | InputRequiredResult {
   if (error instanceof InputNeeded) {
     const { inputRequests, requestState } = error;
     return { resultType: "input_required", inputRequests, requestState } as InputRequiredResult;
   }
   if (error instanceof ProtocolError) throw error;
   if (error instanceof ToolError && error.code !== undefined)
-    throw new ProtocolError(error.code, error.message, error.data);
+    throw new ProtocolError(error.code, [error.message, ...notices].join("\n"), error.data);
   const result = (error instanceof ToolError && error.result) || textResult(messageOf(error), true);
-  return fitted(result as CallToolResult, outputSchema);
+  return fitted(withNotices(result, notices) as CallToolResult, outputSchema);
 }

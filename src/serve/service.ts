@@ -19,6 +19,8 @@ export interface ServedTool {
 
 export interface CallContext extends RequestOptions {
   signal: AbortSignal;
+  /** It is the same for all calls of one client, and absent for a client that cannot be told from others. */
+  clientId?: string | undefined;
 }
 
 export interface Resources {

@@ -60,7 +60,10 @@ test("with --learn, describe shows what was seen and the tree keeps it", async (
   const { text } = await served(own, ["--mode", "code", "--learn"]);
   await text("execute", { code: "(await servers.s.parcels()).length" });
   expect(await text("describe", { tools: ["parcels"] })).toContain("to: string");
-  expect(await text("execute", { code: "(await servers.s.parcels())[0].too" })).toContain("type errors");
+  const unseen = { code: "(await servers.s.parcels())[0].too ?? 'absent'" };
+  expect(await text("execute", unseen)).toBe("absent");
+  expect(await text("execute", { code: "(await servers.s.parcels())[0].to.toFixed()" })).toContain("type errors");
+  expect(await (await served(own, ["--mode", "code"])).text("execute", unseen)).toMatch(/type errors[^]*forget/);
   expect(readTree(own)["servers/s/parcels.ts"]).toContain("to: string");
 });
 

@@ -1,13 +1,13 @@
 import { ProjectError } from "../../model/errors.js";
 import type { WholeResult } from "../../runtime/call-options.js";
 import { command, times } from "../command.js";
-import { LEARN_FLAG, OUT_FLAG, projectOf, SELECTION_FLAGS, SOURCE_FLAGS } from "../flags.js";
+import { LEARN_FLAG, NO_SESSION_FLAG, OUT_FLAG, projectOf, SELECTION_FLAGS, SOURCE_FLAGS } from "../flags.js";
 import { noteLearned, reportFailures, showProgress, warn } from "../terminal.js";
 
 export const call = command({
-  usage: "TOOL [JSON]",
-  summary: "Call one tool and print its result. JSON is its arguments, or - to read them from stdin.",
-  takes: [1, 2],
+  usage: "TOOL [JSON|KEY=VALUE...]",
+  summary: "Call one tool and print its result. Its arguments are key=value words, one JSON object, or - for stdin.",
+  takes: [1, Infinity],
   groups: [
     {
       title: "Options",
@@ -16,6 +16,7 @@ export const call = command({
         json: { help: "Print JSON even where the result is text" },
         raw: { help: "Print the whole result, not only its value" },
         save: { value: "FILE", help: "Write the value to a file, binary data as its bytes" },
+        ...NO_SESSION_FLAG,
         ...LEARN_FLAG,
         strict: { help: "Fail where the result departs from its declared schema" },
         timeout: { value: "SECONDS", parse: times(1000), help: "The longest that the call may take" },
@@ -24,30 +25,44 @@ export const call = command({
     SOURCE_FLAGS,
     SELECTION_FLAGS,
   ],
-  examples: ["call memory/read_graph", `call searchNodes '{"query":"Ada"}'`, "call createEntities - < people.json"],
+  examples: [
+    "call memory/read_graph",
+    "call searchNodes query=Ada",
+    `call openNodes '{"names":["Ada"]}'`,
+    "call createEntities - < people.json",
+  ],
 
   async run(args) {
-    const [name = "", json = "{}"] = args.positionals;
+    const [name = "", ...words] = args.positionals;
+    const [json = "{}"] = words;
+    const pairs = /^[^\s{["=][^=]*=/.test(json) ? words : undefined;
     const { learn, raw, save, strict = false, timeout } = args.flags;
     if (/^[a-z][\w.-]*$/i.test(json) && !json.endsWith(".json") && !name.includes("/")) {
       const fix = `If ${name} is the server, write ${name}/TOOL as one word.`;
       throw new ProjectError("usage", "The arguments are a bare word, and not JSON.", fix);
+    }
+    if (!pairs && words.length > 1) {
+      const fix = `Put the JSON in single quotes, as '{"name":"value"}', or write key=value words.`;
+      throw new ProjectError("usage", "call takes one JSON object, and was given several words.", fix);
     }
     const [io, { findTool }, project] = await Promise.all([
       import("../call-io.js"),
       import("../../search/find-tool.js"),
       projectOf(args),
     ]);
-    const input = await io.readInput(json);
-    const read = await project.read({ tool: name, toCall: true, withDefinitions: io.holdsLargeInteger(input) });
+    const given = pairs ? undefined : await io.readInput(json);
+    const withDefinitions = !given || io.holdsLargeInteger(given);
+    const read = await project.read({ tool: name, toCall: true, withDefinitions });
     // A bare name may also be on the server that could not be read, so nothing is called.
     if (read.failures.length > 0) return reportFailures(read.failures);
     const { server, tool } = findTool(read.servers, name, Object.values(project.config.selection).some(Boolean));
 
+    const input = given ?? (await import("../key-values.js")).inputFromPairs(words, { server, tool });
     io.refuseTextForFile(tool.input, input);
     const learning = learn && (await import("../../project/learn/record-shapes.js"));
     learning?.assertCanLearn(project.config.treeDir);
-    const { client, takeObservations } = await project.openClient(read, { learn });
+    const useSession = !args.flags["no-session"] && project.config.sources.length === 0;
+    const { client, takeObservations } = await project.openClient(read, { learn, useSession });
     let whole: WholeResult | undefined;
     try {
       const value = await client.call(server.name, tool.name, input, {

@@ -3,6 +3,7 @@ import { analyze } from "./analyze.js";
 import { call } from "./call.js";
 import { diff } from "./diff.js";
 import { doctor } from "./doctor.js";
+import { exec } from "./exec.js";
 import { exportCommand } from "./export.js";
 import { forget } from "./forget.js";
 import { inspect } from "./inspect.js";
@@ -12,6 +13,7 @@ import { register } from "./register.js";
 import { run } from "./run.js";
 import { search, suggest } from "./search.js";
 import { serve } from "./serve.js";
+import { session } from "./session.js";
 import { verify } from "./verify.js";
 
 export { generate as GENERATE } from "./generate.js";
@@ -19,7 +21,7 @@ export { generate as GENERATE } from "./generate.js";
 /** Every named command, under its heading in the help. */
 export const COMMAND_GROUPS: Record<string, Record<string, Command>> = {
   "Find tools": { inspect, search, suggest, analyze, diff },
-  "Call them": { call, run, forget },
+  "Call them": { exec, call, run, session, forget },
   "Serve them": { serve, export: exportCommand, verify, plan },
   "Set up": { register, login, logout, doctor },
 };

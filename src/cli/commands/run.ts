@@ -1,7 +1,16 @@
 import { ProjectError } from "../../model/errors.js";
 import type { Script } from "../../run/script.js";
 import { command, refuseWithout } from "../command.js";
-import { LEARN_FLAG, limitsOf, OUT_FLAG, POLICY_FLAGS, projectOf, SANDBOX_FLAGS, SELECTION_FLAGS } from "../flags.js";
+import {
+  LEARN_FLAG,
+  limitsOf,
+  NO_SESSION_FLAG,
+  OUT_FLAG,
+  POLICY_FLAGS,
+  projectOf,
+  SANDBOX_FLAGS,
+  SELECTION_FLAGS,
+} from "../flags.js";
 import { noteLearned, warn } from "../terminal.js";
 
 export const run = command({
@@ -13,6 +22,7 @@ export const run = command({
       title: "Options",
       flags: {
         "no-check": { help: "Skip the type check" },
+        ...NO_SESSION_FLAG,
         ...LEARN_FLAG,
         sandbox: { help: "Give it nothing but the tools. The flags below need this one" },
         ...OUT_FLAG,
@@ -29,6 +39,7 @@ export const run = command({
     const [name = "", ...operands] = args.positionals;
     const scriptArgs = [...operands, ...args.rest];
     const check = !flags["no-check"];
+    const useSession = !flags["no-session"];
     if (flags.sandbox) {
       if (scriptArgs.length > 0)
         throw new ProjectError("usage", "A script in the sandbox takes no arguments.", "Write the values into it.");
@@ -36,11 +47,12 @@ export const run = command({
       return runSandboxed(await scriptNamed(name), await projectOf(args, {}, limitsOf(flags)), {
         check,
         learn: flags.learn,
+        useSession,
       });
     }
     refuseWithout(flags, "--sandbox", [SANDBOX_FLAGS, POLICY_FLAGS, SELECTION_FLAGS, "out"]);
     const script = await scriptNamed(name);
-    const options = { script, args: scriptArgs, check, env: flags.verbose && { MCP_PROJECT_VERBOSE: "1" } };
+    const options = { script, args: scriptArgs, check, useSession, env: flags.verbose && { MCP_PROJECT_VERBOSE: "1" } };
     if (!flags.learn) return (await import("../../run/run-script.js")).runScript(options);
     const { learnFromScript } = await import("../../run/learn-from-script.js");
     const { code, learned } = await learnFromScript(options, warn);

@@ -44,8 +44,8 @@ function readLockBytes(treeDir: string): Buffer | undefined {
 }
 
 /** Gives a value that changes whenever the lock file is written, since each write moves a new file into place. */
-export function lockStamp(treeDir: string): string {
-  const path = join(treeDir, LOCK_FILE);
+export function lockStamp(treeDir: string, file = LOCK_FILE): string {
+  const path = join(treeDir, file);
   if (!existsSync(path)) return "";
   const { ino, ctimeMs, size } = statSync(path);
   return `${ino} ${ctimeMs} ${size}`;

@@ -101,6 +101,7 @@ export async function logIn(endpoint: HttpEndpoint, options: LoginOptions): Prom
       redirectUrl: callback.url,
       tokens: { ...tokens, scope: tokens.scope ?? scope },
       renewAt: renewalTime(tokens),
+      loggedInAt: Date.now(),
     } as Login;
     await store.locked(() => store.write(login));
     return login;

@@ -26,6 +26,8 @@ export interface Login {
   tokens: OAuthTokens;
   /** When to renew the access token, in milliseconds since 1970. It is a little before the token expires. */
   renewAt?: number;
+  /** Tells one login from the next at the same address, which may be another user's. */
+  loggedInAt?: number;
 }
 
 export function loginUrl(address: string): string {

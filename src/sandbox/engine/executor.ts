@@ -3,6 +3,7 @@ import { Worker } from "node:worker_threads";
 import { messageOf, ProjectError } from "../../model/errors.js";
 import type { ExecuteResult, Executor } from "../../model/executor.js";
 import { LIMITS } from "../../model/limits.js";
+import type { ScriptState, StateChange } from "../script-state.js";
 import { HostCalls, type SandboxTools } from "./host-calls.js";
 import { DEFAULT_LIMITS, limitMessage, type FromWorker, type SandboxLimits, type ToWorker } from "./protocol.js";
 
@@ -14,6 +15,8 @@ export interface ExecuteOptions {
   isPaused?: () => boolean;
   /** @internal Tools take call options, and bring the functions of client.ts with them. */
   tools?: SandboxTools;
+  /** @internal What the script sees as `state`, or the error that it gets for touching it. */
+  state?: ScriptState | string;
 }
 
 const TICK_MS = 50;
@@ -42,7 +45,7 @@ export class SandboxExecutor implements Executor {
   execute(
     code: string,
     fns: Parameters<Executor["execute"]>[1],
-    { signal, onLog, isPaused, tools }: ExecuteOptions = {},
+    { signal, onLog, isPaused, tools, state }: ExecuteOptions = {},
   ): Promise<ExecuteResult> {
     if (signal?.aborted) return Promise.resolve({ result: undefined, error: "The script was cancelled.", logs: [] });
     const [worker = this.#start()] = this.#idle;
@@ -70,8 +73,11 @@ export class SandboxExecutor implements Executor {
           onLog?.(message.text);
         } else if (message.kind === "cancel") calls.cancel(message.id);
         else if (message.kind !== "end") void calls.start(message);
-        else if (message.error === undefined) end({ result: valueIn(message.json) }, message.discard);
-        else end({ result: undefined, error: message.error }, message.discard);
+        else {
+          const error =
+            [message.error, keepChanges(state, message.changes)].filter(Boolean).join("\n") || message.error;
+          end(error === undefined ? { result: valueIn(message.json) } : { result: undefined, error }, message.discard);
+        }
       };
       let [used, last] = [0, performance.now()];
       const clock = setInterval(() => {
@@ -82,7 +88,10 @@ export class SandboxExecutor implements Executor {
       }, TICK_MS);
       signal?.addEventListener("abort", cancel);
       worker.on("message", onMessage).on("error", crash).unref();
-      post({ kind: "run", program: code, setup: { functions: Object.keys(fns), tools: tools?.names, bigintMark } });
+      const values = typeof state === "object" ? state.values : undefined;
+      const keys = typeof state === "object" ? [...state.values.keys()] : state;
+      const setup = { functions: Object.keys(fns), tools: tools?.names, bigintMark, state: keys };
+      post({ kind: "run", program: code, setup, state: values });
     });
   }
 
@@ -101,6 +110,17 @@ export class SandboxExecutor implements Executor {
     const drop = (): void => void this.#idle.delete(worker);
     return worker.on("error", drop).on("exit", drop);
   }
+}
+
+/** Gives the error when a script's changes to `state` cannot be kept. */
+function keepChanges(state: ExecuteOptions["state"], json: string | undefined): string | undefined {
+  if (typeof state !== "object" || json === undefined) return undefined;
+  const changes = valueIn(json);
+  const isChange = (one: unknown): one is StateChange =>
+    Array.isArray(one) && typeof one[0] === "string" && (typeof one[1] === "string" || one[1] === null);
+  const problem =
+    Array.isArray(changes) && changes.every(isChange) ? state.apply(changes) : `state holds only JSON. ${changes}`;
+  return problem && `The script ran, but its changes to state were not kept: ${problem}`;
 }
 
 /** A script can tamper with how its result is serialised, so the text may not be valid JSON. */

@@ -1,5 +1,8 @@
 import { messageOf } from "../../model/errors.js";
+import { codeBlocksOf, sectionOf, tableOf } from "../../model/text-results/index.js";
 import { INTL_HELPERS } from "./intl-helpers.js";
+
+type TextCall<Option> = { text: unknown; option: Option };
 
 const URL_PARTS = "href origin protocol username password host hostname port pathname search hash".split(" ");
 const QUERY_METHODS = new Set(["append", "delete", "get", "getAll", "has", "set", "sort", "entries", "keys", "values"]);
@@ -14,6 +17,9 @@ const HELPERS = new Map<string, (...args: never[]) => unknown>(
       new TextDecoder(encoding).decode(Uint8Array.from(JSON.parse(`[${bytes}]`) as number[])),
     url: urlParts,
     query: changeQuery,
+    codeBlocksOf: ({ text, option }: TextCall<string>) => codeBlocksOf(text, option),
+    sectionOf: ({ text, option }: TextCall<string>) => sectionOf(text, option),
+    tableOf: ({ text, option }: TextCall<"csv">) => tableOf(text, option),
     ...INTL_HELPERS,
   }),
 );

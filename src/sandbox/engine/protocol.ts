@@ -24,7 +24,7 @@ export const ARGUMENT_SHARE = 1 / 4;
 
 /** Only text passes into and out of the engine, so values are sent as JSON. */
 export type ToWorker =
-  | { kind: "run"; program: string; setup: Setup }
+  | { kind: "run"; program: string; setup: Setup; state: ReadonlyMap<string, string> | undefined }
   /** A `callback` is a report from a call that goes on. The other two end the call. */
   | { kind: "value" | "error" | "callback"; id: number; json: string };
 
@@ -32,8 +32,8 @@ export type FromWorker =
   | { kind: "call" | "tool"; id: number; name: string; json: string }
   | { kind: "cancel"; id: number }
   | { kind: "log"; text: string }
-  /** `discard` means that the worker must not run another script. */
-  | { kind: "end"; json?: string; error?: string; discard: boolean };
+  /** `changes` are those to `state`, and `discard` means that the worker must not run another script. */
+  | { kind: "end"; changes?: string; json?: string; error?: string; discard: boolean };
 
 export type Limit = keyof SandboxLimits | "arguments";
 

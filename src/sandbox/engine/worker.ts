@@ -57,7 +57,7 @@ const post = (message: FromWorker): void => parentPort?.postMessage(message);
 let deliver: ((message: Exclude<ToWorker, { kind: "run" }>) => void) | undefined;
 parentPort?.on("message", (message: ToWorker) => (message.kind === "run" ? run(message) : deliver?.(message)));
 
-function run({ program, setup }: Extract<ToWorker, { kind: "run" }>): void {
+function run({ program, setup, state }: Extract<ToWorker, { kind: "run" }>): void {
   const runtime = engine.newRuntime({ maxStackSizeBytes: limits.stackBytes });
   const vm = runtime.newContext();
   const timers = new Timers();
@@ -88,6 +88,7 @@ function run({ program, setup }: Extract<ToWorker, { kind: "run" }>): void {
   };
 
   const bridge: Bridge = (action, first = "", second = "") => {
+    if (action === "state") return state?.get(first) ?? "null";
     if (ending) return "null";
     if (action === "helper") return callHelper(first, second);
     const [id, name] = [Number.parseInt(first), first.slice(first.indexOf(" ") + 1)];
@@ -107,6 +108,16 @@ function run({ program, setup }: Extract<ToWorker, { kind: "run" }>): void {
 
   const evaluate = (code: string, file: string): void =>
     vm.unwrapResult(vm.evalCode(code, file, { type: "global" })).dispose();
+  const changesToState = (): string => {
+    // The script has ended, so the engine would interrupt this. The executor's time limit still applies.
+    runtime.removeInterruptHandler();
+    try {
+      return vm.unwrapResult(vm.callFunction(stateChanges, vm.undefined)).consume((json) => vm.getString(json));
+    } catch (error) {
+      ending = { ...ending, discard: true };
+      return JSON.stringify({ value: messageOf(error) });
+    }
+  };
   const step = (enter: () => void): void => {
     try {
       enter();
@@ -130,9 +141,10 @@ function run({ program, setup }: Extract<ToWorker, { kind: "run" }>): void {
     if (!ending) return;
     deliver = undefined;
     timers.clearAll();
+    const changes = state && !ending.discard ? changesToState() : undefined;
     const discard = ending.discard === true || wasmMemory.buffer.byteLength > MAX_PAGES_KEPT * PAGE_BYTES;
-    post({ kind: "end", ...ending, discard });
-    if (!discard) for (const part of [resume, afterJobs, vm, runtime]) part.dispose();
+    post({ kind: "end", ...ending, changes, discard });
+    if (!discard) for (const part of [resume, afterJobs, stateChanges, vm, runtime]) part.dispose();
   };
 
   runtime.setInterruptHandler(() => ending !== undefined);
@@ -142,6 +154,7 @@ function run({ program, setup }: Extract<ToWorker, { kind: "run" }>): void {
   evaluate(`inside = (${installCore})(inside, ${JSON.stringify(setup)}, [${GROUPS}])`, "globals");
   const resume = vm.unwrapResult(vm.evalCode("inside.deliver"));
   const afterJobs = vm.unwrapResult(vm.evalCode("inside.afterJobs"));
+  const stateChanges = vm.unwrapResult(vm.evalCode("inside.stateChanges"));
   deliver = ({ kind, id, json }) =>
     step(() => {
       timers.clear(id);

@@ -11,10 +11,11 @@ import type { OpenClient } from "../../project/open-client.js";
 import { lockStamp } from "../../project/tree/read-lock.js";
 import { readShapes } from "../../project/tree/shapes-file.js";
 import { finderFor } from "../../project/tree/tree-finder.js";
+import { SandboxExecutor } from "../../sandbox/engine/executor.js";
 import { DEFAULT_LIMITS, type SandboxLimits } from "../../sandbox/engine/protocol.js";
 import { replyTo } from "../../sandbox/reply.js";
 import { callSignature, ScriptRunner } from "../../sandbox/script-runner.js";
-import type { Toolbox } from "../../sandbox/toolbox.js";
+import { Toolbox } from "../../sandbox/toolbox.js";
 import { mergeShapes } from "../../schema/learn/observe.js";
 import { answerWith } from "../../search/answer.js";
 import { findTool } from "../../search/find-tool.js";
@@ -24,6 +25,7 @@ import type { SourceContext } from "../../sources/source-reader.js";
 import { overview, toolsAt } from "../browse.js";
 import { ownTool } from "../own-tool.js";
 import type { ServedTool } from "../service.js";
+import { ClientStates } from "./client-states.js";
 
 export interface CodeOptions {
   limits?: Partial<SandboxLimits>;
@@ -42,8 +44,9 @@ export function codeService(
   options: CodeOptions,
   context: SourceContext,
 ): ServedTool[] {
-  const runner = new ScriptRunner(read.servers, read.all, open.client, options.limits);
-  const { toolbox } = runner;
+  const toolbox = new Toolbox(read.servers, read.all);
+  const runner = new ScriptRunner(open, toolbox, new SandboxExecutor(options.limits));
+  const states = new ClientStates();
   const learnShapes = shapeLearner(toolbox, open, context);
   let finder: Promise<Finder> | undefined;
   const line = (found: FoundTool): string => `${callSignature(found)} // ${summaryOf(found.tool)}`;
@@ -113,7 +116,8 @@ export function codeService(
           'Run TypeScript, the body of an async function, and get what it returns and logs. Call a tool as `await servers["server"].tool({ ... })`; ' +
           "it gives the parsed result or throws. The code is type-checked first. Chain calls, use Promise.all, and return only what you need. " +
           `A script is stopped after ${options.limits?.calls ?? DEFAULT_LIMITS.calls} calls, so split larger jobs. ` +
-          "Globals: console, setTimeout, Intl, URL, URLSearchParams, TextEncoder, TextDecoder, atob, btoa. There are no imports, files or fetch, and no state between scripts.",
+          "`state` keeps JSON between scripts, and `state.last` is the last result. " +
+          "Also console, setTimeout, Intl, URL, atob, btoa, sectionOf(text, heading), codeBlocksOf(text), tableOf(text). No imports, files or fetch.",
         properties: { code: { type: "string", maxLength: SCRIPT_CHARACTERS } },
         required: ["code"],
         readOnly: isReadOnly,
@@ -126,7 +130,7 @@ export function codeService(
         running++;
         try {
           await runner.check(code, { signal: call.signal });
-          const outcome = await runner.run(code, call);
+          const outcome = await runner.run(code, call, { state: states.of(call.clientId, call.onNotice) });
           await learnShapes();
           return replyTo(outcome, options.replyCharacters ?? LIMITS.replyCharacters);
         } finally {

@@ -6,6 +6,7 @@ import { summaryOf } from "../../model/tool-entry.js";
 import type { ContentBlock, WholeResult } from "../../runtime/call-options.js";
 import type { Client } from "../../runtime/client.js";
 import { toolDefinition } from "../../schema/definition.js";
+import { listedSchema } from "../../schema/intended/listed.js";
 import { compactSchema, plainInput } from "../../schema/for-hosts.js";
 import { textResult, type ServedTool } from "../service.js";
 
@@ -51,6 +52,8 @@ function forHosts(
   // MCP clients reject a result that breaks the output schema, and only MCP servers promise to follow theirs.
   const output = tool.binding.kind === "mcp" && !compact ? tool.output : undefined;
   const definition = toolDefinition({ ...tool, output }, server);
+  if (isJsonObject(definition.outputSchema))
+    definition.outputSchema = listedSchema(definition.outputSchema, "response");
   const input = plainInput(definition.inputSchema as JsonObject);
   const keys = Object.keys(input.properties ?? {});
   const items = keys.map((name) => ({ name }));

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { lineSplitter, messageCap } from "../../../src/runtime/transports/mcp/framing.js";
+import { messageCap } from "../../../src/runtime/transports/mcp/framing.js";
+import { lineSplitter } from "../../../src/platform/lines.js";
 
 test("lines come out the same however the bytes are cut, with each long one reported once", () => {
   const line = fc.string({ unit: fc.constantFrom("a", "é", "😀", "\r") });

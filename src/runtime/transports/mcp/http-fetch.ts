@@ -7,7 +7,8 @@ import {
   toFetchResponse,
   type StreamedResponse,
 } from "../../../platform/http-client.js";
-import { lineSplitter, parseMessage } from "./framing.js";
+import { parseMessage } from "./framing.js";
+import { lineSplitter } from "../../../platform/lines.js";
 import { ConnectionLost } from "./sdk-transport.js";
 
 export interface BodyLimit {

@@ -32,6 +32,8 @@ export interface McpSessionOptions {
 export interface ToolCallOptions extends Asking, CallLimits {
   /** Says which arguments are mirrored into `Mcp-Param-*` headers. */
   inputSchema?: JsonSchema;
+  /** Is told if the MCP session had to be renewed for this call. */
+  onNotice?: Warn | undefined;
 }
 
 /** An open MCP session with one server. While idle it does not keep our process alive. */

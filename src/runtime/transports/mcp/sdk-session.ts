@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Tool } from "@modelcontextprotocol/client";
 import type { McpHttpKind, ProtocolEra } from "../../../model/connection.js";
 import { InputNeeded, type Answer, type Asking, type Question, type Round } from "../../../model/elicitation.js";
-import { ProjectError } from "../../../model/errors.js";
+import { ProjectError, type Warn } from "../../../model/errors.js";
 import { isHeaderName } from "../../../model/http.js";
 import { isJsonObject, objectOr, type Json, type JsonObject } from "../../../model/json.js";
 import { LIMITS } from "../../../model/limits.js";
@@ -109,14 +109,17 @@ class SdkSession implements McpSession {
       const asking: Asking = { onElicit: options.onElicit, caller: options.caller };
       this.#calls.add(asking);
       try {
-        return await this.#request(controls.signal, ({ client }) =>
-          client.getProtocolEra() === "modern"
-            ? repeatUntilAnswered(
-                (round) =>
-                  client.callTool({ ...params, ...round }, { ...controls, toolDefinition, allowInputRequired: true }),
-                options,
-              )
-            : client.request({ method: "tools/call", params }, ANY_RESULT, controls),
+        return await this.#request(
+          controls.signal,
+          ({ client }) =>
+            client.getProtocolEra() === "modern"
+              ? repeatUntilAnswered(
+                  (round) =>
+                    client.callTool({ ...params, ...round }, { ...controls, toolDefinition, allowInputRequired: true }),
+                  options,
+                )
+              : client.request({ method: "tools/call", params }, ANY_RESULT, controls),
+          options.onNotice,
         );
       } catch (error) {
         if (error instanceof InputNeeded) throw withRedactedQuestions(error, secrets);
@@ -141,6 +144,7 @@ class SdkSession implements McpSession {
   async #request(
     signal: AbortSignal,
     send: (sdk: ConnectedSdk) => Promise<Record<string, unknown>>,
+    notify = this.#options.warn,
   ): Promise<JsonObject> {
     if (this.#renewal) await unlessAborted(this.#renewal, signal);
     const sdk = this.#sdk;
@@ -149,7 +153,7 @@ class SdkSession implements McpSession {
     } catch (error) {
       const hasSession = sdk.transport.sessionId !== undefined || sdk.transport.options.httpKind === "sse";
       if (!hasSession || !isExpiredSession(error) || this.#closed) throw error;
-      if (sdk === this.#sdk) await unlessAborted((this.#renewal ??= this.#renew()), signal);
+      if (sdk === this.#sdk) await unlessAborted((this.#renewal ??= this.#renew(notify)), signal);
       return this.#sendOn(this.#sdk, send);
     }
   }
@@ -168,13 +172,11 @@ class SdkSession implements McpSession {
   }
 
   /** If the handshake fails, the expired MCP session stays in place, so that the next call tries again. */
-  async #renew(): Promise<void> {
+  async #renew(notify: Warn): Promise<void> {
     const expired = this.#sdk;
     try {
       this.#sdk = await handshake(this.#endpoint, { ...this.#options, era: this.era, transport: this.transport });
-      this.#options.warn(
-        `${this.#options.name}: the session expired and was renewed. What the server kept for it is gone.`,
-      );
+      notify(`${this.#options.name}: the session expired and was renewed. What the server kept for it is gone.`);
       this.#closeIfReplaced(expired);
       if (this.#closed) await this.close();
     } finally {

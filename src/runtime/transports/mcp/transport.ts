@@ -11,6 +11,8 @@ import type { CallRequest, ContentBlock, WholeResult } from "../../call-options.
 import type { Transport, TransportContext } from "../transport.js";
 import { ToolError } from "../../tool-error.js";
 
+type McpContext = Omit<TransportContext, "call">;
+
 export function open(connection: McpConnection, context: TransportContext): Transport {
   return new McpTransport(connection, context);
 }
@@ -18,17 +20,22 @@ export function open(connection: McpConnection, context: TransportContext): Tran
 /** Opens one MCP session at the first call, shares it between calls, and opens another if it fails or ends. */
 export class McpTransport implements Transport {
   readonly #origin: McpConnection | McpSession;
-  readonly #context: TransportContext;
-  readonly #checks = new Map<string, Promise<ResultCheck>>();
+  readonly #context: McpContext;
+  readonly #checks = new WeakMap<object, Promise<ResultCheck>>();
   readonly #warnedOf = new Set<string>();
   #opening: Promise<McpSession> | undefined;
   #session: McpSession | undefined;
   #secrets: string[] = [];
+  #wasRestarted = false;
 
   /** `origin` is either the stored connection or an MCP session over the user's own SDK client. */
-  constructor(origin: McpConnection | McpSession, context: TransportContext) {
+  constructor(origin: McpConnection | McpSession, context: McpContext) {
     this.#origin = origin;
     this.#context = context;
+  }
+
+  get isOpen(): boolean {
+    return this.#session?.closed === false;
   }
 
   async call({ tool, input, options }: CallRequest): Promise<unknown> {
@@ -36,11 +43,13 @@ export class McpTransport implements Transport {
     const known = this.#context.describe(tool);
     const [inputSchema, output] = [known?.input, known?.outputFrom ? undefined : known?.output];
     // This comes first so that the validator loads while the server starts.
-    const check = output === undefined ? undefined : this.#checkOf(tool, output);
-    const { signal } = options;
+    const check = output === undefined ? undefined : this.#checkOf(output);
+    const { signal, onNotice = this.#context.warn } = options;
     let session = this.#session;
     // An abort ends only this call's wait, because other calls may be waiting for the same MCP session.
     if (!session || session.closed) session = await (signal ? unlessAborted(this.#open(), signal) : this.#open());
+    if (this.#wasRestarted) onNotice(`${server} had stopped, and was started again. Its state is gone.`);
+    this.#wasRestarted = false;
     let answer: JsonObject;
     try {
       answer = await session.callTool(tool, input, { ...options, totalTimeoutMs: options.timeoutMs, inputSchema });
@@ -72,17 +81,22 @@ export class McpTransport implements Transport {
     await session?.close();
   }
 
-  #checkOf(tool: string, schema: JsonSchema): Promise<ResultCheck> {
+  #checkOf(schema: JsonSchema): Promise<ResultCheck> {
+    const key: object = Object(schema);
     const check =
-      this.#checks.get(tool) ??
+      this.#checks.get(key) ??
       import("../../../schema/validate/result-check.js").then(({ resultCheck }) => resultCheck(schema));
-    this.#checks.set(tool, check);
+    this.#checks.set(key, check);
     return check;
   }
 
   #open(): Promise<McpSession> {
     this.#opening ??= this.#connect()
-      .then((session) => (this.#session = session))
+      .then((session) => {
+        // `close` forgets its MCP session, so an earlier one that is still here has ended by itself.
+        this.#wasRestarted ||= this.#session !== undefined && this.#session !== session;
+        return (this.#session = session);
+      })
       .finally(() => (this.#opening = undefined));
     return this.#opening;
   }

@@ -9,6 +9,8 @@ export interface Setup {
   tools?: [string, string, string][] | undefined;
   /** A random prefix that marks a string in a call's arguments as the digits of a bigint. */
   bigintMark: string;
+  /** The keys of `state`, or the reason why there is none. */
+  state?: string[] | string | undefined;
 }
 
 /** A group of related globals. To add one, write a file like those in this folder and list it in index.ts. */
@@ -51,6 +53,8 @@ export interface Core {
     >,
   ): Promise<unknown>;
   show(value: unknown): string;
+  toJson(value: unknown): string | undefined;
+  stateChanges?(): [key: string, json: string | null][];
   /** The rejected promises that have no handler, with their reasons. */
   unhandled: Map<Promise<unknown>, unknown>;
   /** The pending promises that have no handler, each of which is work that the script started and did not await. */
@@ -66,6 +70,8 @@ export interface Inside {
   deliver(id: number, json: string): void;
   /** Runs when no job is left. It fails the script on an unhandled rejection, and counts the unawaited promises. */
   afterJobs(): number;
+  /** Gives the JSON of the changes to `state`, once the script has ended. */
+  stateChanges(): string;
 }
 
 /** Its source text is evaluated inside the engine. A lazy group is given as its names, and is fetched by its index. */
@@ -90,6 +96,7 @@ export function installCore(bridge: Bridge, setup: Setup, groups: (Globals["inst
   const core: Core = {
     bridge,
     setup,
+    toJson,
     unhandled: new Map(),
     unawaited: new Set(),
     promiseDepth: 0,
@@ -177,6 +184,7 @@ export function installCore(bridge: Bridge, setup: Setup, groups: (Globals["inst
         fail(error);
       }
     },
+    stateChanges: () => stringify({ value: core.stateChanges?.() }),
     afterJobs() {
       for (const reason of core.unhandled.values())
         fail(reason, "\nNothing awaited or caught the promise that failed.");

@@ -6,6 +6,8 @@ import { encodingGlobals } from "./encoding.js";
 import { functionGlobals } from "./functions.js";
 import { intlGlobals, localeMethods } from "./intl.js";
 import { promiseGlobals } from "./promises.js";
+import { stateGlobals } from "./state.js";
+import { textGlobals } from "./text.js";
 import { timerGlobals } from "./timers.js";
 import { clientGlobals } from "./client.js";
 import { urlGlobals } from "./url.js";
@@ -21,6 +23,8 @@ export const GLOBALS: readonly Globals[] = [
   urlGlobals,
   intlGlobals,
   localeMethods,
+  textGlobals,
+  stateGlobals,
   clientGlobals,
   functionGlobals,
 ];

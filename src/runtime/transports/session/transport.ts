@@ -1,0 +1,87 @@
+import type { Question } from "../../../model/elicitation.js";
+import type { Environment } from "../../../model/endpoint.js";
+import type { Progress } from "../../../platform/deadlines.js";
+import type { CallOptions, CallRequest, ClientSettings, WholeResult } from "../../call-options.js";
+import type { OpenTransport, TransportContext } from "../transport.js";
+import { connectToSession } from "./connect.js";
+import type { Peer } from "./peer.js";
+
+/** The parameters of the session's `call` request. */
+export interface SessionCall extends Omit<CallRequest, "options"> {
+  options: Pick<CallOptions, "timeoutMs" | "idleTimeoutMs" | "strict">;
+  settings: Pick<ClientSettings, "connectTimeoutMs" | "maxMessageBytes">;
+  env: Environment;
+  /** The callbacks that the caller gave, so that the session sends nothing that would be dropped. */
+  wants: ("progress" | "result" | "question")[];
+}
+
+/**
+ * Sends the calls of MCP servers to the tree's session while one is up, and otherwise through `open`.
+ * The other kinds of connection keep no state between calls, so they stay in this process.
+ */
+export function throughSession(open: OpenTransport): OpenTransport {
+  let connecting: Promise<Peer | undefined> | undefined;
+  const sessionOf = async ({ surroundings, warn }: TransportContext): Promise<Peer | undefined> => {
+    const tried = (connecting ??= connectToSession(surroundings().treeDir, warn));
+    const peer = await tried;
+    if (!peer?.closed) return peer;
+    if (connecting === tried) {
+      warn("The session has ended, so what its servers remembered is gone.");
+      connecting = connectToSession(surroundings().treeDir, () => {});
+    }
+    return connecting;
+  };
+  return (connection, context) => {
+    if (connection.kind !== "mcp") return open(connection, context);
+    const own = open(connection, context);
+    return {
+      async call(request) {
+        const peer = await sessionOf(context);
+        return peer ? callInSession(peer, request, context) : own.call(request);
+      },
+      // The session's connections are shared with other commands, so they stay open.
+      close: () => own.close(),
+    };
+  };
+}
+
+async function callInSession(
+  peer: Peer,
+  { options, ...request }: CallRequest,
+  context: TransportContext,
+): Promise<unknown> {
+  const { timeoutMs, idleTimeoutMs, strict, onProgress, onResult, onElicit, onNotice = context.warn } = options;
+  const { connectTimeoutMs, maxMessageBytes, elicitModes: modes = ["form"] } = context.settings();
+  // An error in one of the caller's callbacks ends the call, as it does without a session.
+  const failure = new AbortController();
+  const guarded =
+    <T>(callback: ((value: T) => void) | undefined) =>
+    (value: T): void => {
+      try {
+        callback?.(value);
+      } catch (error) {
+        failure.abort(error);
+      }
+    };
+  const params: SessionCall = {
+    ...request,
+    options: { timeoutMs, idleTimeoutMs, strict },
+    settings: { connectTimeoutMs, maxMessageBytes },
+    env: context.surroundings().env,
+    wants: [onProgress && "progress", onResult && "result", onElicit && "question"].filter(
+      Boolean,
+    ) as SessionCall["wants"],
+  };
+  const callbacks = {
+    progress: guarded<Progress>(onProgress),
+    result: guarded<WholeResult>(onResult),
+    question: (question: Question) =>
+      modes.includes(question.mode ?? "form") ? onElicit?.(question) : { action: "decline" },
+    notice: onNotice,
+    warning: context.warn,
+  };
+  return peer.request("call", params, {
+    callbacks,
+    signal: AbortSignal.any([failure.signal, options.signal ?? []].flat()),
+  });
+}

@@ -1,0 +1,58 @@
+import { delimiter, resolve } from "node:path";
+import type { McpConnection } from "../model/connection.js";
+import type { Environment, HttpEndpoint, StdioEndpoint } from "../model/endpoint.js";
+import { sortKeys } from "../model/json.js";
+import { variableName } from "../model/names.js";
+import { childEnvironment } from "../platform/child-environment.js";
+import { isFile, resolveLinks } from "../platform/disk.js";
+import { LoginStore } from "../runtime/auth/login-store.js";
+import { resolveTarget } from "../runtime/endpoints/resolve-target.js";
+
+/** The variables that differ from one shell, terminal or launcher to the next, and say nothing about a server. */
+const INCIDENTAL = [
+  "_ PWD OLDPWD SHLVL PS[0-4] PROMPT_COMMAND RANDOM HIST.* STARSHIP_.* DIRENV_.* (FNM|MISE|__MISE)_.*",
+  "TERM TERM_.* COLORTERM COLUMNS LINES (NO_|FORCE_|CLI)?COLOR LS_COLORS PAGER GIT_PAGER EDITOR GPG_TTY TTY",
+  "WINDOWID TMUX TMUX_PANE STY WINDOW WT_.* (ITERM|KITTY|KONSOLE|WEZTERM|ALACRITTY|VSCODE|GNOME_TERMINAL)_.*",
+  "SSH_(CLIENT|CONNECTION|TTY) XDG_SESSION_.* XDG_VTNR SECURITYSESSIONID XPC_.* __CF.* WSL_INTEROP",
+  // npx and `npm run` set these, and a direct start does not.
+  "npm_.* INIT_CWD NODE MCP_PROJECT_(SESSION|USE_SESSION|IDLE_SECONDS|VERBOSE|LEARNING_LOG)",
+];
+const INCIDENTAL_NAME = new RegExp(`^(${INCIDENTAL.join(" ").replaceAll(" ", "|")})$`);
+const LAUNCHER_FOLDER = /[\\/](node_modules[\\/]\.bin|node-gyp-bin)$/;
+
+/**
+ * Gives a text that is the same for two callers exactly when they would start the same program, or reach the same
+ * address, with the same variables and credentials. It holds secrets, so it never leaves the session's memory.
+ */
+export function identityOf(server: string, { target }: McpConnection, treeDir: string, env: Environment): string {
+  if (target.via === "client") return "";
+  const endpoint = resolveTarget(target, { treeDir, env });
+  if (endpoint.type === "http") return JSON.stringify(addressOf(server, endpoint, env));
+  // A server named by a flag inherits every variable, while a config lists the ones that its server gets.
+  const named = Object.keys((target.via === "stdio" ? target.env : endpoint.env) ?? {});
+  return JSON.stringify(programOf(endpoint, env, named));
+}
+
+function programOf({ command, args, cwd, env: own }: StdioEndpoint, env: Environment, named: string[]): object {
+  const all = Object.entries(childEnvironment(env, own));
+  const isPath = (name: string): boolean => /^path$/i.test(name);
+  const folders = all.flatMap(([name, value]) => (isPath(name) ? value.split(delimiter) : []));
+  const variables = all.filter(([name]) => !isPath(name) && (named.includes(name) || !INCIDENTAL_NAME.test(name)));
+  return {
+    command: resolveLinks(folders.map((folder) => resolve(cwd, folder, command)).find(isFile) ?? command),
+    args,
+    cwd,
+    // npx adds folders that depend on where it was run. They matter only if they hold the command, as found above.
+    path: [...new Set(folders.filter((folder) => !LAUNCHER_FOLDER.test(folder)).map(resolveLinks))],
+    variables: sortKeys(Object.fromEntries(variables)),
+  };
+}
+
+function addressOf(server: string, { url, headers, transport }: HttpEndpoint, env: Environment): object {
+  const store = new LoginStore(url, env);
+  const login = store.read();
+  const prefix = `${variableName(server, "oauth")}_`;
+  const credentials = Object.entries(env).filter(([name]) => name.startsWith(prefix));
+  // A login's tokens change at each renewal, but the time of logging in changes only when someone logs in again.
+  return { url, headers, transport, credentials: credentials.sort(), login: login && [store.path, login.loggedInAt] };
+}
