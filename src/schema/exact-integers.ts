@@ -1,5 +1,5 @@
-import type { JsonSchema } from "../model/json.js";
-import { isPlainObject, Position } from "./position.js";
+import { holdsValue, type JsonSchema } from "../model/json.js";
+import { Position } from "./position.js";
 
 /**
  * Turns each digit string that is too large for a double into a `bigint`, where the schema wants a number and no string.
@@ -23,16 +23,4 @@ export function withExactIntegers<T>(schema: JsonSchema, value: T, definitions?:
 
 export function isLargeDigits(value: unknown): value is string {
   return typeof value === "string" && /^-?[1-9]\d{15,}$/.test(value) && !Number.isSafeInteger(Number(value));
-}
-
-/** Searches a value at every depth, without recursion, so that a circular or very deep one is safe. */
-export function holdsValue(value: unknown, test: (item: unknown) => boolean): boolean {
-  const containers = new Set<object>([[value]]);
-  for (const container of containers) {
-    for (const item of Object.values(container)) {
-      if (test(item)) return true;
-      if (Array.isArray(item) || isPlainObject(item)) containers.add(item);
-    }
-  }
-  return false;
 }

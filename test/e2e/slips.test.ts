@@ -74,6 +74,11 @@ test.each([
     "--config .mcp.json",
     /shop\/stok.*Did you mean stock/,
   ],
+  [
+    { "app/a.ts": "servers.shop.stock();\nping(servers[name]);" },
+    "inspect --config .mcp.json --used-by app",
+    /computed/,
+  ],
 ])("a warning for %j", async (files, line, words) => {
   const own = scratch({ ".mcp.json": configOf("shop"), "shop.json": { tools: [mcpTool("stock")] }, ...files });
   expect(await cli(own, line.split(" "))).toMatchObject({ code: 0, stderr: expect.stringMatching(words) });
@@ -89,7 +94,13 @@ test.each([
     "run --sandbox --read-only t.ts",
   ],
   [{ "package.json": { scripts: { stock: "true" } } }, "inspect stock --config .mcp.json --commands ."],
-  [{ "app/a.ts": "servers.shop.stock();\nfor (const i of [0]) ping(servers[i]);" }, "inspect --used-by app"],
+  [
+    {
+      "app/a.ts": "servers.shop.stock();",
+      "app/b.ts": 'const servers = ["a.example"];\nfor (const i of [0]) ping(servers[i]);',
+    },
+    "inspect --used-by app",
+  ],
   [
     { "servers/mcp-project.shapes.json": { shapesVersion: 1, servers: { shop: { restock: { schema: {} } } } } },
     "--read-only",

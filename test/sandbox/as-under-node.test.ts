@@ -60,6 +60,7 @@ test.each([
   '(982.5).toLocaleString("en-US", { style: "currency", currency: "USD" })',
   '[1234567.891, NaN, -0, -Infinity, 7311122233344455567n].map((one) => one.toLocaleString("de-DE"))',
   '[[1234.5, null, 2].toLocaleString("de"), (1e6).toLocaleString()]',
+  '["b", "Z", "ä", "a\\0c", "ab", "", "😀"].sort((x, y) => x.localeCompare(y))',
   '["b", "Z", "ä", "a10", "a9"].sort((x, y) => x.localeCompare(y, "sv", { numeric: true }))',
   '["b", "Z", "a"].sort(new Intl.Collator().compare)',
   '["i".toLocaleUpperCase("tr"), "I".toLocaleLowerCase("tr")]',

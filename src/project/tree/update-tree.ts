@@ -31,7 +31,8 @@ export interface TreeUpdate {
 export async function updateTree({ treeDir, model, previous, check, warn }: TreeUpdate): Promise<Drift> {
   const shapesText = readShapesText(treeDir);
   const shapes = readShapes(treeDir, shapesText);
-  await checkWrittenSchemas(model.servers, shapes, shapesText, warn);
+  const narrowed = model.sources.flatMap(({ selection, servers }) => (selection ? servers : []));
+  await checkWrittenSchemas(model.servers, shapes, shapesText, warn, narrowed);
   const isLarge = model.servers.reduce((sum, { tools }) => sum + tools.length, 0) >= CACHED_FROM_TOOLS;
   // The lock file on disk has this text if no source and no option has changed.
   const unchangedLock = (old: Lock): string => formatLock({ ...model, layout: old.layout, files: old.files });

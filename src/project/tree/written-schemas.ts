@@ -1,21 +1,25 @@
 import type { Warn } from "../../model/errors.js";
 import { didYouMean } from "../../model/nearest.js";
-import type { Server } from "../../model/server.js";
+import type { Server, Tool } from "../../model/server.js";
 import { SHAPES_FILE, type Shapes } from "../../model/shapes.js";
 import { declaresOutput } from "../../schema/learn/apply.js";
 import { unreadKeys } from "../../schema/learn/shapes-text.js";
 
-/** Says why a schema in the shapes file is not applied, or only in part. It only warns, since a tool may come back. */
+/**
+ * Says why a schema in the shapes file is not applied, or only in part. It only warns, since a tool may come back.
+ * The `narrowed` servers have a selection, so a tool that they lack was probably left out on purpose.
+ */
 export async function checkWrittenSchemas(
   servers: readonly Server[],
   shapes: Shapes,
   text: string,
   warn: Warn,
+  narrowed: readonly string[] = [],
 ): Promise<void> {
   for (const problem of unreadKeys(text)) warn(`${SHAPES_FILE} ${problem}.`);
   for (const [server, tools] of shapes) {
     for (const [name, { schema }] of tools) {
-      if (schema === undefined) continue;
+      if (schema === undefined || (narrowed.includes(server) && !toolNamed(servers, server, name))) continue;
       const subject = `${SHAPES_FILE} has a schema for ${server}/${name}`;
       const refusal = whyNotApplied(servers, shapes, server, name);
       if (refusal) warn(`${subject}, which is not applied: ${refusal}`);
@@ -27,6 +31,11 @@ export async function checkWrittenSchemas(
   }
 }
 
+function toolNamed(servers: readonly Server[], server: string, name: string): Tool | undefined {
+  const tools = servers.find((one) => one.name === server)?.tools;
+  return tools?.find((one) => one.name === name) ?? tools?.find((one) => one.function === name);
+}
+
 function whyNotApplied(servers: readonly Server[], shapes: Shapes, server: string, name: string): string | undefined {
   const orRemove = "Remove the entry if it is not needed.";
   const tools = servers.find((one) => one.name === server)?.tools;
@@ -36,7 +45,7 @@ function whyNotApplied(servers: readonly Server[], shapes: Shapes, server: strin
       servers.map((one) => one.name),
       orRemove,
     )}`;
-  const tool = tools.find((one) => one.name === name) ?? tools.find((one) => one.function === name);
+  const tool = toolNamed(servers, server, name);
   if (!tool)
     return `the tree has no such tool. ${didYouMean(name, new Set(tools.flatMap((one) => [one.name, one.function])), orRemove)}`;
   if (declaresOutput(tool)) return "the tool declares its own output. Remove the entry, and correct the source.";

@@ -90,6 +90,7 @@ function run({ program, setup, state }: Extract<ToWorker, { kind: "run" }>): voi
   const bridge: Bridge = (action, first = "", second = "") => {
     if (action === "state") return state?.get(first) ?? "null";
     if (ending) return "null";
+    if (action === "compare") return String(first.localeCompare(second));
     if (action === "helper") return callHelper(first, second);
     const [id, name] = [Number.parseInt(first), first.slice(first.indexOf(" ") + 1)];
     if (action === "source") return `(${GLOBALS[id]?.install})`;

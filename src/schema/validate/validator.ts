@@ -1,7 +1,6 @@
 import { Ajv2020, type ErrorObject, type Options, type ValidateFunction } from "ajv/dist/2020.js";
-import { isJsonObject, mapSorted, mapValues, nestsDeeperThan, type JsonSchema } from "../../model/json.js";
+import { holdsValue, isJsonObject, mapSorted, mapValues, nestsDeeperThan, type JsonSchema } from "../../model/json.js";
 import { LIMITS } from "../../model/limits.js";
-import { holdsValue } from "../exact-integers.js";
 import { isMultipleOf } from "../intended/scalars.js";
 import type { View } from "../openapi-dialect.js";
 import { isPlainObject } from "../position.js";

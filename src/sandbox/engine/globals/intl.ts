@@ -78,7 +78,7 @@ function installIntl({ host }: Core): Record<string, unknown> {
   };
 }
 
-function installMethods({ host }: Core): Record<string, unknown> {
+function installMethods({ host, bridge }: Core): Record<string, unknown> {
   const define = (prototype: object, name: string, value: (this: never, ...args: never[]) => unknown): void =>
     void Object.defineProperty(prototype, name, { value, writable: true, configurable: true });
 
@@ -99,7 +99,11 @@ function installMethods({ host }: Core): Record<string, unknown> {
     String.prototype,
     "localeCompare",
     function (this: string, other: unknown, locales: unknown, options: unknown) {
-      const texts = [this, other].map((text) => ["string", String(text)]);
+      const [left, right] = [String(this), String(other)];
+      // A sort compares very often, so the usual case skips JSON. The bridge would end a text at a NUL.
+      if (locales === undefined && options === undefined && !left.includes("\0") && !right.includes("\0"))
+        return Number(bridge("compare", left, right));
+      const texts = [left, right].map((text) => ["string", text]);
       return host("intl", ["Collator", locales, options], "compare", texts);
     },
   );
