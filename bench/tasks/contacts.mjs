@@ -20,23 +20,17 @@ export default {
     await call("memory", "create_entities", { entities });
     return String(entities.length);
   },
+  queries: ["read a csv file", "remember the address of a customer"],
   // The agent cannot know the columns, so it looks first.
   scripts: [
-    `import { readTextFile } from "./servers/filesystem/index.js";
-
-console.log((await readTextFile({ path: "contacts.csv", head: 5 })).content);
-`,
-    `import { readTextFile } from "./servers/filesystem/index.js";
-import { createEntities } from "./servers/memory/index.js";
-
-const { content } = await readTextFile({ path: "contacts.csv" });
+    `return (await servers.filesystem.readTextFile({ path: "contacts.csv", head: 5 })).content`,
+    `const { content } = await servers.filesystem.readTextFile({ path: "contacts.csv" });
 const entities = content
   .split("\\n")
   .map((line) => line.split(","))
   .filter((row) => row[2] === "active")
   .map(([name, email]) => ({ name, entityType: "customer", observations: [email] }));
-await createEntities({ entities });
-console.log(entities.length);
-`,
+await servers.memory.createEntities({ entities });
+return entities.length`,
   ],
 };

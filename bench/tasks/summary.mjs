@@ -7,10 +7,6 @@ export default {
   prompt: "Summarise README.md.",
   files: { "README.md": readFileSync(inRepository("node_modules/@modelcontextprotocol/server-memory/README.md")) },
   direct: (call) => call("filesystem", "read_text_file", { path: "README.md" }),
-  scripts: [
-    `import { readTextFile } from "./servers/filesystem/index.js";
-
-console.log((await readTextFile({ path: "README.md" })).content);
-`,
-  ],
+  queries: ["read README.md"],
+  scripts: [`return (await servers.filesystem.readTextFile({ path: "README.md" })).content`],
 };

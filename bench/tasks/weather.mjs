@@ -14,20 +14,16 @@ export default {
     await call("filesystem", "write_file", { path: "weather.txt", content });
     return content;
   },
+  queries: ["get the weather in New York", "remember the weather", "write to weather.txt"],
   scripts: [
-    `import { getStructuredContent } from "./servers/everything/index.js";
-import { writeFile } from "./servers/filesystem/index.js";
-import { createEntities } from "./servers/memory/index.js";
-
-const entities = [];
+    `const entities = [];
 for (const location of ["New York", "Chicago", "Los Angeles"] as const) {
-  const { temperature, conditions } = await getStructuredContent({ location });
+  const { temperature, conditions } = await servers.everything.getStructuredContent({ location });
   entities.push({ name: location, entityType: "city", observations: [\`\${temperature}°, \${conditions}\`] });
 }
-await createEntities({ entities });
+await servers.memory.createEntities({ entities });
 const content = entities.map(({ name, observations }) => \`\${name}: \${observations[0]}\`).join("\\n");
-await writeFile({ path: "weather.txt", content });
-console.log(content);
-`,
+await servers.filesystem.writeFile({ path: "weather.txt", content });
+return content`,
   ],
 };
