@@ -15,7 +15,7 @@ export async function execute(given: Omit<ExecRequest, "canAsk">, useSession: bo
     const peer = await connectToSession(request.treeDir, warn, true);
     if (!peer) throw new ProjectError("unreachable", "The session ended as it started.", "Run the command again.");
     const callbacks = { warning: warn, log, progress, question: ask };
-    return peer.request("exec", { ...request, env: { ...process.env } }, { callbacks });
+    return peer.request("exec", { ...request, env: { ...process.env }, cwd: process.cwd() }, { callbacks });
   };
   const here = async (): Promise<ExecOutcome> => {
     const { Scripts } = await import("../session/scripts.js");

@@ -1,5 +1,6 @@
 import { ProjectError } from "../model/errors.js";
 import { isJsonObject, type JsonObject } from "../model/json.js";
+import { didYouMean } from "../model/nearest.js";
 import { parseJson } from "../model/parse-json.js";
 import type { FoundTool } from "../model/server.js";
 import { Position } from "../schema/position.js";
@@ -21,10 +22,12 @@ export function inputFromPairs(words: readonly string[], { server, tool }: Found
     const last = keys.pop() ?? "";
     let [holder, position] = [input, root];
     for (const key of keys) {
+      refuseUnlisted(position, key);
       const inner: unknown = (holder[key] = Object.hasOwn(holder, key) ? holder[key] : Object.create(null));
       if (!isJsonObject(inner) || Object.getPrototypeOf(inner)) throw twice();
       [holder, position] = [inner, position.property(key, position.variants)];
     }
+    refuseUnlisted(position, last);
     position = position.property(last, position.variants);
     const earlier = holder[last];
     const value = valueAt(position, text, name);
@@ -38,6 +41,16 @@ export function inputFromPairs(words: readonly string[], { server, tool }: Found
 /** An argument's own name may hold a dot, as `filter.name` does in many HTTP APIs. */
 function lists(position: Position, key: string): boolean {
   return position.variants.some(({ parts }) => parts.some(({ properties }) => Object.hasOwn(Object(properties), key)));
+}
+
+/** Most servers ignore an argument that they do not know, so a misspelt `dry_run` would go unnoticed. */
+function refuseUnlisted(position: Position, key: string): void {
+  const parts = position.variants.flatMap((variant) => variant.parts);
+  const listed = parts.flatMap(({ properties }) => Object.keys(properties ?? {}));
+  const isOpen = listed.length === 0 || parts.some((part) => part.additionalProperties || part.patternProperties);
+  if (isOpen || listed.includes(key)) return;
+  const fix = didYouMean(key, listed, "To send an argument that the tool does not list, write the arguments as JSON.");
+  throw new ProjectError("usage", `There is no argument ${JSON.stringify(key)}, so nothing was called.`, fix);
 }
 
 function valueAt(position: Position, text: string, name: string): unknown {

@@ -1,3 +1,4 @@
+import { AsyncResource } from "node:async_hooks";
 import { signatureOf } from "../emit/code/signature.js";
 import { ProjectError } from "../model/errors.js";
 import type { ExecuteResult } from "../model/executor.js";
@@ -100,6 +101,8 @@ export class ScriptRunner {
       .sort((a, b) => upToError.lastIndexOf(b.tool.function) - upToError.lastIndexOf(a.tool.function));
     const signatures = near.slice(0, SIGNATURES_SHOWN).map((found) => callSignature(found, 600));
     if (near.some(({ tool }) => tool.outputFrom === "observed")) signatures.push(OBSERVED_HINT);
+    if (/^\s*import\b[^(]|^\S+\.[cm]?[jt]s$/m.test(code))
+      signatures.push("This takes code with no imports. For a script's file, or imports, use `mcp-project run`.");
     const message = ["The script has type errors, so nothing was run.", ...lines].join("\n");
     throw new ProjectError("type-check", message, signatures.join("\n") || undefined);
   }
@@ -149,7 +152,8 @@ export class ScriptRunner {
       code,
       {},
       {
-        tools: { names, call },
+        // A worker is reused, so its messages arrive in the context of whoever started it, and not of this caller.
+        tools: { names, call: AsyncResource.bind(call) },
         signal: context.signal,
         onLog,
         state,

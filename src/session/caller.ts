@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { Console } from "node:console";
 import { Writable } from "node:stream";
 import type { Environment } from "../model/endpoint.js";
-import type { Warn } from "../model/errors.js";
+import { ProjectError, type Warn } from "../model/errors.js";
 import type { ClientSettings } from "../runtime/call-options.js";
 
 /** The command for which the session is doing some work. */
@@ -13,6 +13,9 @@ export interface Caller {
 }
 
 const callers = new AsyncLocalStorage<Caller>();
+const own = process.env;
+const READ_AT_START = ["NODE_EXTRA_CA_CERTS", "NODE_USE_SYSTEM_CA", "NODE_USE_ENV_PROXY"];
+const PROXIES = ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"].flatMap((name) => [name, name.toLowerCase()]);
 
 /** Runs `work`, and all that it starts, with this caller as the current one. */
 export function forCaller<T>(caller: Caller, work: () => T): T {
@@ -23,12 +26,20 @@ export function currentCaller(): Caller | undefined {
   return callers.getStore();
 }
 
+/** The session cannot take on a caller's certificates or proxy, and must not lend it those of another shell. */
+export function refuseOtherNetworkSettings(env: Environment): void {
+  const names = [...READ_AT_START, ...(own.NODE_USE_ENV_PROXY ? PROXIES : [])];
+  const differing = names.filter((name) => (env[name] ?? "") !== (own[name] ?? ""));
+  if (differing.length === 0) return;
+  const reason = `The session was started with another ${differing.join(" and ")}, which Node reads only when it starts.`;
+  throw new ProjectError("usage", reason, "Run `mcp-project session stop` and try again, or use --no-session.");
+}
+
 /**
  * Makes `process.env` and `console` those of the current caller. A workflow is the user's own code, and must see the
  * variables of the command that called it, never those of the command that happened to start the session.
  */
 export function installCallerGlobals(): void {
-  const own = process.env;
   const env = (): object => currentCaller()?.env ?? own;
   process.env = new Proxy(
     {},
@@ -46,4 +57,9 @@ export function installCallerGlobals(): void {
     done();
   };
   globalThis.console = new Console(new Writable({ write }));
+  const { exit } = process;
+  process.exit = (code) => {
+    if (currentCaller()) throw new Error("A workflow cannot call process.exit in a session. Throw an error instead.");
+    return exit(code);
+  };
 }

@@ -54,11 +54,15 @@ export class Connections {
     shared.callsInFlight++;
     try {
       await shared.ready;
-      if (this.#isClosed) throw new ProjectError("unreachable", "The session is ending.", "Run the command again.");
+      if (this.#isClosed) throw new Error("The session is ending.");
       return await shared.transport.call({
         ...request,
         options: { ...request.options, onElicit: onElicit ?? decline },
       });
+    } catch (error) {
+      if (!this.#isClosed) throw error;
+      const fix = "The call may have had its effect: check before you repeat it.";
+      throw new ProjectError("call-failed", `The session was stopped during a call of ${request.server}.`, fix);
     } finally {
       shared.callsInFlight--;
       if (shared.isRetired) void this.#retire(shared);

@@ -25,6 +25,8 @@ export function printableOutcome(outcome: ScriptOutcome, budget: number, warn: W
     const isUnreachable = calls.some(({ failure }) => failure?.exitCode === 3 && error.includes(failure.reason));
     return { error: [shorten(error, budget), ...callReport(calls)].join("\n"), exitCode: isUnreachable ? 3 : 1 };
   }
+  if (result === undefined && !outcome.logs?.length)
+    warn("The script returned nothing. Inside a block, such as `if` or `try`, write `return`.");
   if (result === undefined) return { exitCode: 0 };
   let folder: string | undefined;
   let count = 0;

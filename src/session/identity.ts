@@ -7,6 +7,7 @@ import { childEnvironment } from "../platform/child-environment.js";
 import { isFile, resolveLinks } from "../platform/disk.js";
 import { LoginStore } from "../runtime/auth/login-store.js";
 import { resolveTarget } from "../runtime/endpoints/resolve-target.js";
+import { refuseOtherNetworkSettings } from "./caller.js";
 
 /** The variables that differ from one shell, terminal or launcher to the next, and say nothing about a server. */
 const INCIDENTAL = [
@@ -49,6 +50,7 @@ function programOf({ command, args, cwd, env: own }: StdioEndpoint, env: Environ
 }
 
 function addressOf(server: string, { url, headers, transport }: HttpEndpoint, env: Environment): object {
+  refuseOtherNetworkSettings(env);
   const store = new LoginStore(url, env);
   const login = store.read();
   const prefix = `${variableName(server, "oauth")}_`;

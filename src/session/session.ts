@@ -6,9 +6,16 @@ import type { IncomingRequest, Methods } from "../runtime/transports/session/pee
 import type { SessionCall } from "../runtime/transports/session/transport.js";
 import { ScriptState } from "../sandbox/script-state.js";
 import { Scripts, type ExecHooks, type ExecRequest } from "./scripts.js";
-import { forCaller, type Caller } from "./caller.js";
+import { forCaller, refuseOtherNetworkSettings, type Caller } from "./caller.js";
 import { Connections } from "./connections.js";
 import { CurrentTree } from "./current-tree.js";
+import { inFolder } from "./working-folder.js";
+
+/** Where a command was run. */
+interface Origin {
+  env: Environment;
+  cwd: string;
+}
 
 /** The answer to the `status` request. */
 export interface SessionStatus {
@@ -41,7 +48,7 @@ export class Session {
   methodsFor(command: unknown): Methods {
     return {
       call: (params: SessionCall, request) => this.#call(params, request, command),
-      exec: (params: ExecRequest & { env: Environment }, request) => this.#exec(params, request, command),
+      exec: (params: ExecRequest & Origin, request) => this.#exec(params, request, command),
       status: (): SessionStatus => ({
         pid: process.pid,
         tree: this.#tree.dir,
@@ -81,11 +88,7 @@ export class Session {
     return this.#connections.call({ ...call, options: relayed }, caller);
   }
 
-  #exec(
-    { env, ...params }: ExecRequest & { env: Environment },
-    request: IncomingRequest,
-    command: unknown,
-  ): Promise<unknown> {
+  #exec({ env, cwd, ...params }: ExecRequest & Origin, request: IncomingRequest, command: unknown): Promise<unknown> {
     const caller: Caller = { env, warn: teller(request, "warning") };
     const hooks: ExecHooks = {
       caller: command,
@@ -94,10 +97,15 @@ export class Session {
       onLog: teller(request, "log"),
       onProgress: teller(request, "progress"),
       onElicit: params.canAsk ? asker(request) : undefined,
-      openTransport: (connection, context) =>
-        connection.kind === "mcp"
-          ? { call: (call) => this.#connections.call(call, caller), close: async () => {} }
-          : openTransport(connection, context),
+      openTransport: (connection, context) => {
+        if (connection.kind === "mcp")
+          return { call: (call) => this.#connections.call(call, caller), close: async () => {} };
+        const transport = openTransport(connection, context);
+        if (connection.kind === "workflow")
+          return { call: (call) => inFolder(cwd, () => transport.call(call)), close: () => transport.close() };
+        refuseOtherNetworkSettings(env);
+        return transport;
+      },
     };
     return forCaller(caller, () => this.#scripts.execute(params, hooks));
   }

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { write } from "../support/cli.js";
+import { cli, write } from "../support/cli.js";
+import { onLoopback } from "../support/loopback.js";
 import { join as joinServer, served, serveHttp } from "../support/serving.js";
 import { isRunning, sessionProject, statefulConfig } from "../support/session.js";
 
@@ -80,4 +81,35 @@ test.each([
   // A call that is sent before the exit has been noticed fails, and is not repeated.
   await expect.poll(() => text(tool, input), { timeout: 30_000 }).toMatch(/"count":1,[^]*Its state is gone/);
   expect(JSON.parse(await text(tool, input))).toEqual({ count: 2, pid: events("started").at(-1) });
+});
+
+test("a workflow runs in its command's folder, and cannot end the session", async () => {
+  const files = {
+    "flows/read.ts": `import { readFileSync } from "node:fs";
+/** Reads a file. */
+export const read = async () => readFileSync("data.txt", "utf8");`,
+    "flows/quit.ts": "/** Gives up. */\nexport const quit = async (): Promise<void> => process.exit(1);",
+    "data.txt": "outer",
+    "inner/data.txt": "inner",
+  };
+  const { dir, run } = await sessionProject(files, ["--config", ".mcp.json", "--workflows", "flows"]);
+  const read = "await servers.workflows.read()";
+  expect((await run(["exec", read])).stdout).toBe("outer\n");
+  expect((await cli(join(dir, "inner"), ["exec", "-o", "../servers", read])).stdout).toBe("inner\n");
+  expect((await run(["exec", "await servers.workflows.quit()"])).stderr).toContain("cannot call process.exit");
+  expect(await run(["exec", "state.last"])).toMatchObject({ stdout: "inner\n", stderr: "" });
+});
+
+test("the session lends no caller the credentials or certificates of another shell", async () => {
+  const origin = await onLoopback((request, response) =>
+    response.setHeader("content-type", "text/plain").end(request.headers["x-key"]),
+  );
+  const files = { "api.json": { openapi: "3.1.0", paths: { "/ping": { get: { operationId: "ping" } } } } };
+  const flags = ["--openapi", "api.json", "--folder", "api", "--base-url", origin, "-H", "X-Key: ${WHO}"];
+  const { run } = await sessionProject(files, flags, { WHO: "a" });
+  const ping = ["exec", "await servers.api.ping()"];
+  for (const WHO of ["a", "b"]) expect((await run(ping, { env: { WHO } })).stdout).toBe(`${WHO}\n`);
+  expect((await run(ping)).stderr).toContain("WHO");
+  const { code, stderr } = await run(ping, { env: { WHO: "a", NODE_EXTRA_CA_CERTS: "other.pem" } });
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/another NODE_EXTRA_CA_CERTS[^]*session stop/)]);
 });

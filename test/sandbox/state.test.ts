@@ -16,7 +16,7 @@ test.each([
   ["state.n++; delete state.list", { n: 2 }],
   ["state.list = undefined", { n: 1 }],
   ["state = { other: true }", { other: true }],
-  ["state.n = new Map([['a', new Set([1n])]])", { list: [1], n: { a: ["1"] } }],
+  ["state.n = { a: [1n] }", { list: [1], n: { a: ["1"] } }],
   ["state.n = 2; throw new Error('later')", { list: [1], n: 2 }],
   ["setTimeout(() => (state.n = 3), 1); undefined", { list: [1], n: 3 }],
   ["const state = { n: 9 }; state.n++", { list: [1], n: 1 }],
@@ -29,6 +29,7 @@ test.each([
 
 test.each([
   ["state.n = 2; state.self = state.loop = {}; state.loop.again = state.loop", /not kept: state holds only JSON/],
+  ["state.n = 2; state.ids = { seen: new Set([1]) }", /not kept: .*state.ids has a Set/],
   [`state.n = 2; state.big = "x".repeat(${LIMITS.stateBytes}); 0`, /not kept: .*limit of 16 MiB/],
 ])("state that cannot be kept is an error, and changes nothing", async (code, error) => {
   const { run, all } = withState();

@@ -106,6 +106,12 @@ async function spawnSession(treeDir: string, path: string): Promise<void> {
     const reason = `There is no tree at ${shownPath(treeDir)}: it has no ${LOCK_FILE}.`;
     throw new ProjectError("usage", reason, "Generate one first, or point -o at it.");
   }
+  if (process.env[IDLE_SECONDS] && !(Number(process.env[IDLE_SECONDS]) > 0))
+    throw new ProjectError(
+      "usage",
+      `${IDLE_SECONDS} is not a positive number.`,
+      "Give a number of seconds, such as 600.",
+    );
   // It gets none of this shell's credentials, since each request brings its caller's own.
   const own = Object.entries(process.env).filter(([name]) => [IDLE_SECONDS, "MCP_PROJECT_CACHE"].includes(name));
   const child = spawn(process.execPath, [builtFile("session.js"), treeDir, path], {

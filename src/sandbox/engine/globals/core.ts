@@ -53,7 +53,6 @@ export interface Core {
     >,
   ): Promise<unknown>;
   show(value: unknown): string;
-  toJson(value: unknown): string | undefined;
   stateChanges?(): [key: string, json: string | null][];
   /** The rejected promises that have no handler, with their reasons. */
   unhandled: Map<Promise<unknown>, unknown>;
@@ -96,7 +95,6 @@ export function installCore(bridge: Bridge, setup: Setup, groups: (Globals["inst
   const core: Core = {
     bridge,
     setup,
-    toJson,
     unhandled: new Map(),
     unawaited: new Set(),
     promiseDepth: 0,

@@ -12,7 +12,7 @@ function install(core: Core): Record<string, unknown> {
     };
     return { state: new Proxy({}, { get: refuse, set: refuse, has: refuse, ownKeys: refuse }) };
   }
-  const { parse } = JSON;
+  const { parse, stringify } = JSON;
   const state: Record<string, unknown> = {};
   const read = new Map<string, string>();
   const hold = <T>(key: string, value: T): T => {
@@ -33,6 +33,13 @@ function install(core: Core): Record<string, unknown> {
       configurable: true,
     });
   }
+  const toJson = (key: string, whole: unknown): string | undefined =>
+    stringify(whole, (_, value: unknown) => {
+      // The next script would get an empty or plain object in its place, and read wrong values from that.
+      if (value instanceof Map || value instanceof Set || ArrayBuffer.isView(value))
+        throw new Error(`state.${key} has a ${value.constructor.name}. Use an array or a plain object.`);
+      return typeof value === "bigint" || value instanceof Error ? String(value) : value;
+    });
   core.stateChanges = () => {
     // The script may have assigned another object to `state` itself.
     const now: Record<string, unknown> = Object((globalThis as { state?: unknown }).state);
@@ -40,7 +47,7 @@ function install(core: Core): Record<string, unknown> {
       now === state && "get" in Object(Object.getOwnPropertyDescriptor(now, key));
     return [...new Set([...given, ...Object.keys(now)])].flatMap((key): [string, string | null][] => {
       if (isUnread(key)) return [];
-      const json = Object.hasOwn(now, key) ? core.toJson(now[key]) : undefined;
+      const json = Object.hasOwn(now, key) ? toJson(key, now[key]) : undefined;
       return json !== undefined && json === read.get(key) ? [] : [[key, json ?? null]];
     });
   };
