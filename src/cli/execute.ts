@@ -1,5 +1,6 @@
 import { ProjectError } from "../model/errors.js";
 import type { Progress } from "../platform/deadlines.js";
+import { spawnSession } from "../project/spawn-session.js";
 import { connectToSession } from "../runtime/transports/session/connect.js";
 import type { ExecOutcome } from "../session/exec-outcome.js";
 import type { ExecRequest } from "../session/scripts.js";
@@ -12,7 +13,7 @@ export async function execute(given: Omit<ExecRequest, "canAsk">, useSession: bo
   const request: ExecRequest = { ...given, canAsk: ask !== undefined };
   const progress = ({ message = "" }: Progress): void => showProgress(message);
   const inSession = async (): Promise<ExecOutcome> => {
-    const peer = await connectToSession(request.treeDir, warn, true);
+    const peer = await connectToSession(request.treeDir, warn, spawnSession, true);
     if (!peer) throw new ProjectError("unreachable", "The session ended as it started.", "Run the command again.");
     const callbacks = { warning: warn, log, progress, question: ask };
     return peer.request("exec", { ...request, env: { ...process.env }, cwd: process.cwd() }, { callbacks });

@@ -15,6 +15,7 @@ import { mergeShapes } from "../schema/learn/observe.js";
 import { toolsToConfirm } from "../search/guarded-tools.js";
 import type { SourceContext } from "../sources/source-reader.js";
 import type { ReadServers } from "./load/read-servers.js";
+import { spawnSession } from "./spawn-session.js";
 
 export interface ClientOptions {
   /** Checks each call's arguments before it is sent, as the routes that an agent drives do. */
@@ -58,7 +59,8 @@ export async function openClient(
       audit: options.audit === undefined ? undefined : auditTo(options.audit, warn),
       shapes: shapes(options.learn ? learn : undefined),
     }),
-    openTransport: options.openTransport ?? (options.useSession ? throughSession(openTransport) : openTransport),
+    openTransport:
+      options.openTransport ?? (options.useSession ? throughSession(openTransport, spawnSession) : openTransport),
   });
   client.configure({ env: secrets, connectTimeoutMs, maxMessageBytes, onWarning: warn });
   for (const [server, own] of clients ?? []) useClient(client, server, own);

@@ -4,7 +4,8 @@ import { isBuiltin, type LoadHook, type ModuleFormat, type ResolveHook } from "n
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { decodeLossy } from "../model/encoding.js";
-import { builtFile, SUPPLIED_MODULES } from "../platform/installation.js";
+import { builtFile } from "../platform/installation.js";
+import { SUPPLIED_MODULES } from "../typescript/supplied-modules.js";
 import { aliasesIn, nearestTsconfig } from "../typescript/nearest-tsconfig.js";
 import type { IndexCuts } from "../typescript/cut-indexes.js";
 import { resolveScriptImport } from "../typescript/resolve-import.js";

@@ -4,7 +4,8 @@ import { dirname, join } from "node:path";
 import type { TsConfigResult } from "get-tsconfig";
 import type { ts } from "ts-morph";
 import { isFile } from "../platform/disk.js";
-import { builtFile, requireOwn, SUPPLIED_MODULES } from "../platform/installation.js";
+import { builtFile, requireOwn } from "../platform/installation.js";
+import { SUPPLIED_MODULES } from "./supplied-modules.js";
 import { aliasesIn } from "./nearest-tsconfig.js";
 
 /** A tsconfig.json, with what a compiler made of it. */

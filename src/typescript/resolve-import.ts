@@ -6,7 +6,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { GENERATED_MARK } from "../model/output.js";
 import { isInside } from "../model/paths.js";
 import { isFile, isFolder } from "../platform/disk.js";
-import { SUPPLIED_MODULES } from "../platform/installation.js";
+import { SUPPLIED_MODULES } from "./supplied-modules.js";
 import { CompiledOutput } from "./compiled-output.js";
 import { aliasesIn, nearestTsconfig } from "./nearest-tsconfig.js";
 import { findPackage, isInstalled, packageOf, packagePaths } from "./packages.js";

@@ -17,8 +17,9 @@ export const session = command({
     const action = oneOf("The action", args.positionals[0] ?? "", ["start", "status", "stop"]);
     const { treeDir } = (await projectOf(args)).config;
     const { connectToSession, findSession, stopSession } = await import("../../runtime/transports/session/connect.js");
+    const { spawnSession } = await import("../../project/spawn-session.js");
     const peer = await (action === "start"
-      ? connectToSession(treeDir, warn, true)
+      ? connectToSession(treeDir, warn, spawnSession, true)
       : findSession(treeDir, action === "stop"));
     if (peer && action === "stop") await stopSession(peer);
     const status = action === "stop" ? undefined : await peer?.request<SessionStatus>("status", {});

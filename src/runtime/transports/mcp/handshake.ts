@@ -120,7 +120,9 @@ class Handshake {
   ): Promise<ConnectedSdk> {
     signal.throwIfAborted();
     const transport = (this.#lastTransport = await this.#createTransport(httpKind ?? "http"));
-    const client = new Client({ name: "mcp-project", version }, clientOptions(negotiation, this.#options));
+    // An HTTP server nearly always answers somehow, so silence there more likely means that it is slow than old.
+    const probeMs = Math.max(PROBE_TIMEOUT_MS, httpKind ? this.#timeoutMs / 4 : 0);
+    const client = new Client({ name: "mcp-project", version }, clientOptions(negotiation, probeMs, this.#options));
     const { elicitModes, ask } = this.#options;
     if (elicitModes?.length)
       client.setRequestHandler("elicitation/create", ({ params }) => ask(params as Question) as Promise<ElicitResult>);
@@ -152,12 +154,13 @@ class Handshake {
 
 function clientOptions(
   negotiation: Negotiation,
+  probeMs: number,
   { onToolsChanged, elicitModes = [] }: McpSessionOptions,
 ): ClientOptions {
   const negotiations = {
     legacy: { mode: "legacy" },
     modern: { mode: { pin: MODERN_VERSION } },
-    probe: { mode: "auto", probe: { timeoutMs: PROBE_TIMEOUT_MS } },
+    probe: { mode: "auto", probe: { timeoutMs: probeMs } },
   } as const;
   // An empty logger silences the SDK, whose default logger would print to our stdout.
   return {

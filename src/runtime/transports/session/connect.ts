@@ -1,10 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { connect, type Socket } from "node:net";
-import { dirname, join } from "node:path";
 import { buildId } from "../../../model/build.js";
 import { messageOf, ProjectError, systemCodeOf, type Warn } from "../../../model/errors.js";
-import { LOCK_FILE } from "../../../model/lock.js";
-import { shownPath } from "../../../model/paths.js";
 import { withDeadline } from "../../../platform/deadlines.js";
 import { addressAt, ensurePrivateFolder, sessionPath } from "./address.js";
 import { Peer } from "./peer.js";
@@ -15,15 +12,22 @@ export interface Hello {
   pid: number;
 }
 
-export const IDLE_SECONDS = "MCP_PROJECT_IDLE_SECONDS";
+/** Starts a session that listens at `path`, and resolves once it does. */
+export type SpawnSession = (treeDir: string, path: string) => Promise<void>;
+
 const ANSWER_TIMEOUT_MS = 30_000;
 const STATE_GONE = "`state`, and all that its servers remembered, is gone.";
 
 /**
  * Connects to a tree's session, or gives undefined when none is up and `start` is not set.
- * It clears away a session that has died, replaces one from another version, and says so.
+ * It clears away a session that has died, and one from another version, which `spawn` replaces. It says so.
  */
-export async function connectToSession(treeDir: string, warn: Warn, start = false): Promise<Peer | undefined> {
+export async function connectToSession(
+  treeDir: string,
+  warn: Warn,
+  spawn?: SpawnSession,
+  start = false,
+): Promise<Peer | undefined> {
   const path = sessionPath(treeDir);
   if (!start && !existsSync(path)) return undefined;
   const found = await greet(path);
@@ -37,11 +41,13 @@ export async function connectToSession(treeDir: string, warn: Warn, start = fals
     if (current?.buildId === buildId) return current.peer;
     if (current) {
       await stopSession(current.peer);
-      warn(`The session belonged to another version of mcp-project, so it was started again. ${STATE_GONE}`);
+      warn(
+        `The session belonged to another version of mcp-project, so it was ${spawn ? "started again" : "stopped"}. ${STATE_GONE}`,
+      );
     } else if (existsSync(path)) warn(`The last session was killed, or ended after being idle. ${STATE_GONE}`);
     rmSync(path, { force: true });
-    if (!start && !current) return undefined;
-    await spawnSession(treeDir, path);
+    if (!spawn || (!start && !current)) return undefined;
+    await spawn(treeDir, path);
     return (await greet(path))?.peer;
   });
 }
@@ -94,38 +100,4 @@ function openSocket(path: string): Promise<Socket | undefined> {
         reject(new ProjectError("unreachable", `Cannot reach the session: ${messageOf(error)}`, "Use --no-session."));
     });
   });
-}
-
-async function spawnSession(treeDir: string, path: string): Promise<void> {
-  const [{ spawn }, { childEnvironment }, { builtFile }] = await Promise.all([
-    import("node:child_process"),
-    import("../../../platform/child-environment.js"),
-    import("../../../platform/installation.js"),
-  ]);
-  if (!existsSync(join(treeDir, LOCK_FILE))) {
-    const reason = `There is no tree at ${shownPath(treeDir)}: it has no ${LOCK_FILE}.`;
-    throw new ProjectError("usage", reason, "Generate one first, or point -o at it.");
-  }
-  if (process.env[IDLE_SECONDS] && !(Number(process.env[IDLE_SECONDS]) > 0))
-    throw new ProjectError(
-      "usage",
-      `${IDLE_SECONDS} is not a positive number.`,
-      "Give a number of seconds, such as 600.",
-    );
-  // It gets none of this shell's credentials, since each request brings its caller's own.
-  const own = Object.entries(process.env).filter(([name]) => [IDLE_SECONDS, "MCP_PROJECT_CACHE"].includes(name));
-  const child = spawn(process.execPath, [builtFile("session.js"), treeDir, path], {
-    cwd: dirname(treeDir),
-    env: childEnvironment(process.env, Object.fromEntries(own) as Record<string, string>),
-    detached: true,
-    windowsHide: true,
-    stdio: ["ignore", "ignore", "ignore", "ipc"],
-  });
-  const outcome = await new Promise((resolve) =>
-    child.once("message", resolve).once("error", resolve).once("exit", resolve),
-  );
-  if (child.connected) child.disconnect();
-  child.unref();
-  if (outcome === "listening") return;
-  throw new ProjectError("unreachable", `The session did not start: ${messageOf(outcome)}`, "Use --no-session.");
 }

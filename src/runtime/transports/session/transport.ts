@@ -3,7 +3,7 @@ import type { Environment } from "../../../model/endpoint.js";
 import type { Progress } from "../../../platform/deadlines.js";
 import type { CallOptions, CallRequest, ClientSettings, WholeResult } from "../../call-options.js";
 import type { OpenTransport, TransportContext } from "../transport.js";
-import { connectToSession } from "./connect.js";
+import { connectToSession, type SpawnSession } from "./connect.js";
 import type { Peer } from "./peer.js";
 
 /** The parameters of the session's `call` request. */
@@ -19,15 +19,15 @@ export interface SessionCall extends Omit<CallRequest, "options"> {
  * Sends the calls of MCP servers to the tree's session while one is up, and otherwise through `open`.
  * The other kinds of connection keep no state between calls, so they stay in this process.
  */
-export function throughSession(open: OpenTransport): OpenTransport {
+export function throughSession(open: OpenTransport, spawn?: SpawnSession): OpenTransport {
   let connecting: Promise<Peer | undefined> | undefined;
   const sessionOf = async ({ surroundings, warn }: TransportContext): Promise<Peer | undefined> => {
-    const tried = (connecting ??= connectToSession(surroundings().treeDir, warn));
+    const tried = (connecting ??= connectToSession(surroundings().treeDir, warn, spawn));
     const peer = await tried;
     if (!peer?.closed) return peer;
     if (connecting === tried) {
       warn("The session has ended, so what its servers remembered is gone.");
-      connecting = connectToSession(surroundings().treeDir, () => {});
+      connecting = connectToSession(surroundings().treeDir, () => {}, spawn);
     }
     return connecting;
   };
