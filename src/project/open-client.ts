@@ -10,7 +10,6 @@ import { shapes } from "../runtime/middleware/shapes.js";
 import { openTransport } from "../runtime/transports/open-transport.js";
 import { throughSession } from "../runtime/transports/session/transport.js";
 import type { OpenTransport } from "../runtime/transports/transport.js";
-import { useClient } from "../runtime/tree-client.js";
 import { mergeShapes } from "../schema/learn/observe.js";
 import { toolsToConfirm } from "../search/guarded-tools.js";
 import type { SourceContext } from "../sources/source-reader.js";
@@ -63,7 +62,7 @@ export async function openClient(
       options.openTransport ?? (options.useSession ? throughSession(openTransport, spawnSession) : openTransport),
   });
   client.configure({ env: secrets, connectTimeoutMs, maxMessageBytes, onWarning: warn });
-  for (const [server, own] of clients ?? []) useClient(client, server, own);
+  for (const [server, own] of clients ?? []) (await import("../runtime/tree-client.js")).useClient(client, server, own);
   const takeObservations = (): Observation[] => {
     const observations = [...seen.values()];
     seen.clear();

@@ -5,6 +5,8 @@ import { LOCK_FILE } from "../model/lock.js";
 import { shownPath } from "../model/paths.js";
 
 export const IDLE_SECONDS = "MCP_PROJECT_IDLE_SECONDS";
+/** Each of the session's threads would otherwise keep up to 200 MB for new objects, and never give it back. */
+const YOUNG_HEAP = "--max-semi-space-size=2";
 
 /** Starts a session's process. It is not part of the runtime, which users bundle, because it needs our own files. */
 export async function spawnSession(treeDir: string, path: string): Promise<void> {
@@ -25,7 +27,7 @@ export async function spawnSession(treeDir: string, path: string): Promise<void>
     );
   // It gets none of this shell's credentials, since each request brings its caller's own.
   const own = Object.entries(process.env).filter(([name]) => [IDLE_SECONDS, "MCP_PROJECT_CACHE"].includes(name));
-  const child = spawn(process.execPath, [builtFile("session.js"), treeDir, path], {
+  const child = spawn(process.execPath, [YOUNG_HEAP, builtFile("session.js"), treeDir, path], {
     cwd: dirname(treeDir),
     env: childEnvironment(process.env, Object.fromEntries(own) as Record<string, string>),
     detached: true,

@@ -1,12 +1,11 @@
 import { onlyDocumented, ProjectError } from "../../model/errors.js";
-import { open as openMcp } from "./mcp/transport.js";
 import type { OpenTransport, Transport } from "./transport.js";
 
 /** Picks the transport for a kind of connection. */
 export const openTransport: OpenTransport = (connection, context) => {
   switch (connection.kind) {
     case "mcp":
-      return openMcp(connection, context);
+      return lazily(async () => (await import("./mcp/transport.js")).open(connection, context));
     case "http":
       return lazily(async () => (await import("./http/transport.js")).open(connection, context));
     case "workflow":
